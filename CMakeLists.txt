@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 4.4)
+project(Earmark VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Speaker verification that holds in noise")
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(core)
+
+option(EARMARK_BUILD_TESTS "Build the tests and benchmarks" ON)
+if(EARMARK_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

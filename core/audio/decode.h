@@ -1,0 +1,45 @@
+// Turns what callers send into samples. Everything is read from memory, by a fixed list of
+// FFmpeg's demuxers and decoders; no file or URL that the input names is ever opened.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "core/audio/audio.h"
+#include "core/base/status.h"
+
+namespace earmark {
+
+// Describes samples that come without a header.
+struct RawFormat {
+  enum class Encoding : std::uint8_t { kPcmS16Le, kPcmF32Le, kMuLaw, kALaw, kG722 };
+
+  Encoding encoding = Encoding::kPcmS16Le;
+  int sample_rate_hz = 0;
+  int channels = 1;
+};
+
+// A file's bytes, or raw samples. It does not own them.
+struct EncodedAudio {
+  std::string_view bytes;
+  std::optional<RawFormat> raw;
+  // The channel to use, counted from 1. Needed only when the channels differ in content.
+  std::optional<int> channel;
+};
+
+struct AudioLimits {
+  double max_seconds = 600;
+  int max_channels = 8;
+  int min_sample_rate_hz = 8'000;
+  int max_sample_rate_hz = 192'000;
+};
+
+// One channel at the input's own rate. Samples are passed on as they are, finite or not.
+absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& limits = {});
+
+// Decode for a file on disk, whose path any error names.
+absl::StatusOr<Audio> DecodeFile(const std::filesystem::path& path, const AudioLimits& limits = {});
+
+}  // namespace earmark

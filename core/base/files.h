@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "core/base/status.h"
+
+namespace earmark {
+
+inline constexpr Reason kFileError{absl::StatusCode::kFailedPrecondition, "FILE_ERROR"};
+
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
+
+// Creates the folder if need be. A reader sees the old contents or the new, never a part.
+absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents);
+
+}  // namespace earmark

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/engine/trial.h"
+
+namespace earmark {
+
+struct EngineOptions {
+  AudioLimits audio_limits;
+  // Audio with a better SNR than this is not compensated.
+  double bypass_snr_db = 25;
+};
+
+struct ModelInfo {
+  std::string name;
+  std::string extractor_fingerprint;
+  int sample_rate_hz = 0;
+  int components = 0;
+  int dimension = 0;
+  std::vector<std::string> noise_models;
+};
+
+// The folder of the models that ship with the running program.
+std::filesystem::path ShippedModelsDirectory();
+
+// The whole path from audio or vectors to a decision. Immutable, so one Engine serves all threads.
+class Engine {
+ public:
+  // Loads and validates every *.model file in `directory`.
+  static absl::StatusOr<Engine> Load(const std::filesystem::path& directory,
+                                     const EngineOptions& options = {});
+
+  // Whether `probe` is the voice of `enrolment`. Malformed input is an error; well-formed input
+  // that cannot be judged, such as silence, gives an inconclusive verdict.
+  absl::StatusOr<Verdict> Verify(const Input& enrolment, const Input& probe,
+                                 const TrialOptions& options = {}) const;
+
+  // A voiceprint for every model that the input covers, or for the named one alone. Input that
+  // cannot be judged is an error here. Voiceprints are joined by appending their recordings.
+  absl::StatusOr<v1::Voiceprint> Extract(const Input& input, std::string_view model = {}) const;
+
+  // Widest first.
+  [[nodiscard]] std::vector<ModelInfo> Describe() const;
+};
+
+}  // namespace earmark

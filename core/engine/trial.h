@@ -1,0 +1,71 @@
+// What goes into a trial, and what comes out.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+
+#include "core/audio/decode.h"
+#include "core/base/status.h"
+#include "core/noise/method.h"
+#include "earmark/v1/voiceprint.pb.h"
+
+namespace earmark {
+
+// A client's own raw i-vector. It does not own its values.
+struct BareVector {
+  std::span<const float> values;
+  // The model whose extractor made it, by name, by fingerprint or both. With neither, the model
+  // that the request names; failing that, the widest.
+  std::string model;
+  std::string extractor_fingerprint;
+  // Whatever is not stated is assumed to be at its least favourable.
+  std::optional<float> speech_seconds;
+  std::optional<float> snr_db;
+};
+
+// One side of a trial. It refers to data that must outlive the call.
+using Input = std::variant<EncodedAudio, std::reference_wrapper<const Audio>, BareVector,
+                           std::reference_wrapper<const v1::Voiceprint>>;
+
+struct TrialOptions {
+  // The share of impostors that may be accepted.
+  double false_accept_rate = 0.01;
+  // Empty for the widest model that both sides cover.
+  std::string model;
+  Method method = kDefaultMethod;
+  int iterations = 1;
+  // Empty to choose among all noise models.
+  std::string noise_model;
+
+  [[nodiscard]] absl::Status Validate() const;
+};
+
+// What was done about one side's noise.
+struct Compensation {
+  Method method = Method::kNone;
+  // The noise model that was closest, and the SNR of its entry; unset if none was applied.
+  std::string noise_model;
+  std::optional<float> noise_snr_db;
+  int iterations = 0;
+};
+
+enum class Decision : std::uint8_t { kInconclusive, kReject, kAccept };
+
+struct Verdict {
+  Decision decision = Decision::kInconclusive;
+  // Why the trial is inconclusive, if it is. The fields below are then unset.
+  absl::Status reason;
+  // Natural-log likelihood ratios. A trial is accepted when the score reaches the threshold.
+  double score = 0;
+  double threshold = 0;
+  std::string model;
+  // Both describe the probe.
+  v1::Quality quality;
+  Compensation compensation;
+};
+
+}  // namespace earmark
