@@ -1,1 +1,3 @@
+add_subdirectory(audio)
 add_subdirectory(base)
+add_subdirectory(data)

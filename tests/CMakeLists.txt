@@ -12,3 +12,6 @@ function(earmark_test name)
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST)
 endfunction()
+
+add_subdirectory(support)
+add_subdirectory(core)

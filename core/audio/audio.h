@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 namespace earmark {
@@ -12,6 +13,14 @@ struct Audio {
   [[nodiscard]] double seconds() const {
     return static_cast<double>(samples.size()) / sample_rate_hz;
   }
+};
+
+// A stretch of a recording.
+struct Segment {
+  double start_seconds = 0;
+  double end_seconds = std::numeric_limits<double>::infinity();
+
+  bool operator==(const Segment&) const = default;
 };
 
 }  // namespace earmark

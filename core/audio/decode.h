@@ -12,6 +12,14 @@
 
 namespace earmark {
 
+inline constexpr Reason kEmptyAudio{absl::StatusCode::kInvalidArgument, "EMPTY_AUDIO"};
+// Not audio at all, or not in one of the formats that docs/audio.md lists.
+inline constexpr Reason kUnsupportedAudio{absl::StatusCode::kInvalidArgument, "UNSUPPORTED_AUDIO"};
+// Cut off, or corrupt.
+inline constexpr Reason kDamagedAudio{absl::StatusCode::kInvalidArgument, "DAMAGED_AUDIO"};
+inline constexpr Reason kAudioOverLimit{absl::StatusCode::kInvalidArgument, "AUDIO_OVER_LIMIT"};
+inline constexpr Reason kChannelsDiffer{absl::StatusCode::kInvalidArgument, "CHANNELS_DIFFER"};
+
 // Describes samples that come without a header.
 struct RawFormat {
   enum class Encoding : std::uint8_t { kPcmS16Le, kPcmF32Le, kMuLaw, kALaw, kG722 };
@@ -27,6 +35,8 @@ struct EncodedAudio {
   std::optional<RawFormat> raw;
   // The channel to use, counted from 1. Needed only when the channels differ in content.
   std::optional<int> channel;
+  // The part to use. The limit on length then applies to this part alone.
+  std::optional<Segment> segment;
 };
 
 struct AudioLimits {
