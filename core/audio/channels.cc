@@ -19,7 +19,7 @@ constexpr double kAsLoud = 0.5;       // -6 dB: as good a channel as the loudest
 constexpr double kBackground = 0.3;   // -10 dB: a steady sound this far down is hiss or hum.
 constexpr double kPause = 0.05;       // -26 dB under a channel's own peak.
 constexpr double kInaudible = 0.003;  // -50 dB.
-constexpr double kSteadyRange = 2;    // 6 dB from the median to the peak.
+constexpr double kSteadyRange = 2;    // 6 dB from the floor to the peak.
 
 constexpr double kSameSoundCorrelation = 0.85;
 
@@ -28,17 +28,17 @@ struct Loudness {
     std::vector<double> sorted = envelope;
     std::ranges::sort(sorted, std::greater());
     peak = sorted[std::min(kClickWindows, sorted.size() / 2)];
-    median = sorted[sorted.size() / 2];
+    floor = sorted[sorted.size() * 9 / 10];
   }
 
   [[nodiscard]] bool IsSilentBeside(const Loudness& other) const {
-    const bool steady = peak <= kSteadyRange * median;
+    const bool steady = peak <= kSteadyRange * floor;
     return peak <= (steady ? kBackground : kInaudible) * other.peak;
   }
 
   std::vector<double> envelope;
-  double peak;  // Clicks aside.
-  double median;
+  double peak;   // Clicks aside.
+  double floor;  // The tenth percentile.
 };
 
 // Pauses that both share are left out: they would make any two voices look alike.

@@ -24,9 +24,10 @@ class Container {
   [[nodiscard]] virtual const AVCodecParameters& codec() const = 0;
   [[nodiscard]] virtual AVRational time_base() const = 0;
 
-  // How long the audio is, found without decoding it, or an error if it is cut off. Counting may
-  // stop once it passes `enough_seconds`. Call it before Next.
-  virtual absl::StatusOr<double> MeasureSeconds(double enough_seconds) = 0;
+  // How long the audio is, found without decoding it, or an error if it is cut off. A packet that
+  // states no duration counts as `frame_seconds`. Counting may stop after `enough_seconds`.
+  [[nodiscard]] virtual absl::StatusOr<double> MeasureSeconds(double frame_seconds,
+                                                              double enough_seconds) const = 0;
 
   // Passes over at most `seconds`, if that can be done exactly, and returns how many samples of
   // each channel that was. Call it before Next.

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <span>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -43,6 +44,13 @@ absl::Status CheckFormat(const FrameReader& frame, std::optional<int> channel,
   return CheckChannels(frame.channels(), limits);
 }
 
+bool Fills(const Audio& audio, const Segment& segment) {
+  constexpr double kMaxOvershootSeconds = 0.5;  // As in Kaldi's extract-segments.
+  return !audio.samples.empty() &&
+         (std::isinf(segment.end_seconds) ||
+          segment.start_seconds + audio.seconds() + kMaxOvershootSeconds >= segment.end_seconds);
+}
+
 // One channel, and what was learned of all of them on the way if none was named.
 struct Pass {
   Audio audio;
@@ -62,7 +70,9 @@ absl::StatusOr<Pass> Collect(FrameReader& frame, std::int64_t position, const En
 
   Pass pass{.audio = {.sample_rate_hz = rate}};
   if (channels > 1 && !encoded.channel) pass.picker.emplace(channels, rate);
-  pass.audio.samples.reserve(static_cast<std::size_t>((stated_seconds + kPaddingSeconds) * rate));
+  // Stated durations can be a little short, and room that is never written costs no memory.
+  const double room_seconds = (1.1 * stated_seconds) + kPaddingSeconds;
+  pass.audio.samples.reserve(static_cast<std::size_t>(room_seconds * rate));
   for (bool more = true; more && static_cast<double>(position) < last;) {
     if (frame.sample_rate_hz() != rate || frame.channels() != channels) {
       return Error(kUnsupportedAudio,
@@ -80,6 +90,13 @@ absl::StatusOr<Pass> Collect(FrameReader& frame, std::int64_t position, const En
       if (pass.picker) pass.picker->Add(channel, samples);
     }
     RETURN_IF_ERROR(CheckLength(pass.audio.seconds(), limits));
+    // Without this, false durations would get a long recording past the quick check of its length.
+    if (static_cast<double>(position) / rate > (2 * (segment.start_seconds + stated_seconds)) + 1) {
+      return Error(kDamagedAudio,
+                   "the file is damaged: it holds far more than the {:.2f} s that "
+                   "its packets state",
+                   stated_seconds);
+    }
     position += frame.length();
     ASSIGN_OR_RETURN(more, frame.Next());
   }
@@ -92,15 +109,16 @@ absl::StatusOr<Pass> DecodeOnce(const EncodedAudio& encoded, const AudioLimits& 
   ASSIGN_OR_RETURN(FrameReader frame, FrameReader::Create(*container));
 
   const auto [start, end] = encoded.segment.value_or(Segment{});
-  const double enough = std::min(end, start + limits.max_seconds + kPaddingSeconds);
-  ASSIGN_OR_RETURN(const double total_seconds, container->MeasureSeconds(enough));
-  const double seconds = std::max(0.0, std::min(total_seconds, end) - start);
-  RETURN_IF_ERROR(CheckLength(seconds, limits));
-
   const std::int64_t position = container->Skip(start);
   ASSIGN_OR_RETURN(const bool any, frame.Next());
+  if (any) RETURN_IF_ERROR(CheckFormat(frame, encoded.channel, limits));
+
+  const double enough = std::min(end, start + limits.max_seconds + kPaddingSeconds);
+  ASSIGN_OR_RETURN(const double total_seconds,
+                   container->MeasureSeconds(any ? frame.usual_seconds() : 0, enough));
+  const double seconds = std::max(0.0, std::min(total_seconds, end) - start);
+  RETURN_IF_ERROR(CheckLength(seconds, limits));
   if (!any) return Pass{};
-  RETURN_IF_ERROR(CheckFormat(frame, encoded.channel, limits));
   return Collect(frame, position, encoded, seconds, limits);
 }
 
@@ -113,9 +131,12 @@ absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& lim
                  start, end);
   }
   ASSIGN_OR_RETURN(Pass pass, DecodeOnce(encoded, limits));
-  if (pass.audio.samples.empty()) {
-    return Error(kEmptyAudio, "the audio holds no samples from {} s on", start);
+  if (encoded.segment && !Fills(pass.audio, *encoded.segment)) {
+    return Error(kInvalidOption, "the segment is {} to {} s, but the audio ends sooner", start,
+                 end);
   }
+  if (pass.audio.samples.empty())
+    return Error(kEmptyAudio, "the audio is empty: it has no samples");
   if (!pass.picker) return std::move(pass.audio);
   ASSIGN_OR_RETURN(const int picked, pass.picker->Pick());
   if (picked == 0) return std::move(pass.audio);

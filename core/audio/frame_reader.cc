@@ -6,6 +6,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/audio/format_quirks.h"
+
 namespace earmark {
 namespace {
 
@@ -61,6 +63,8 @@ absl::StatusOr<FrameReader> FrameReader::Create(Container& container) {
   auto decoder = ffmpeg::Own(avcodec_alloc_context3(codec));
   ffmpeg::Allocated(avcodec_parameters_to_context(decoder.get(), &container.codec()));
   decoder->pkt_timebase = container.time_base();
+  // Lossy decoders would also stop at harmless oddities of common encoders.
+  if (id == AV_CODEC_ID_FLAC) decoder->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
   if (const int error = avcodec_open2(decoder.get(), codec, nullptr); error < 0) {
     return Undecodable(error);
   }
@@ -83,6 +87,7 @@ absl::StatusOr<bool> FrameReader::Next() {
 absl::Status FrameReader::Feed() {
   av_packet_unref(packet_.get());
   ASSIGN_OR_RETURN(const bool more, container_->Next(*packet_));
+  if (more && !CarriesSound(*packet_, container_->codec())) return absl::OkStatus();
   const int error = avcodec_send_packet(decoder_.get(), more ? packet_.get() : nullptr);
   return error < 0 ? Undecodable(error) : absl::OkStatus();
 }

@@ -1,6 +1,7 @@
 // The second half of decoding: from packets to samples. Private to this folder.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,11 @@ class FrameReader {
   [[nodiscard]] int sample_rate_hz() const { return frame_->sample_rate; }
   [[nodiscard]] int channels() const { return frame_->ch_layout.nb_channels; }
   [[nodiscard]] int length() const { return frame_->nb_samples; }
+
+  // How long the codec's frames are, as far as the current one tells.
+  [[nodiscard]] double usual_seconds() const {
+    return static_cast<double>(std::max(length(), decoder_->frame_size)) / sample_rate_hz();
+  }
 
   // The samples of a channel, counted from 0. They are valid until the next call.
   std::span<const float> Samples(int channel);

@@ -1,0 +1,2 @@
+add_subdirectory(audio)
+add_subdirectory(data)
