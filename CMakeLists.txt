@@ -5,9 +5,11 @@ project(Earmark VERSION 0.1.0 LANGUAGES C CXX
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/ProcessorCheck.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(core)
+add_subdirectory(client)
 
 option(EARMARK_BUILD_TESTS "Build the tests and benchmarks" ON)
 if(EARMARK_BUILD_TESTS)

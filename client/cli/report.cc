@@ -1,0 +1,113 @@
+#include "client/cli/report.h"
+
+#include <format>
+#include <tuple>
+#include <vector>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <google/protobuf/util/json_util.h>
+
+namespace earmark::client {
+namespace {
+
+std::string Describe(const v1::Quality& quality) {
+  std::vector<std::string> facts;
+  if (quality.has_speech_seconds()) {
+    facts.push_back(std::format("{:.1f} s of speech", quality.speech_seconds()));
+  }
+  if (quality.has_snr_db()) facts.push_back(std::format("SNR {:.0f} dB", quality.snr_db()));
+  if (quality.has_bandwidth_hz()) {
+    facts.push_back(std::format("bandwidth {:.1f} kHz", quality.bandwidth_hz() / 1000));
+  }
+  if (quality.has_clipping()) {
+    facts.push_back(std::format("{:.1f}% clipped", quality.clipping() * 100));
+  }
+  return facts.empty() ? "not stated" : absl::StrJoin(facts, ", ");
+}
+
+std::string Describe(const v1::Compensation& compensation) {
+  std::string text = NameOf(compensation.method());
+  if (!compensation.noise_model().empty()) text += ", noise model " + compensation.noise_model();
+  if (compensation.has_noise_snr_db()) {
+    text += std::format(" at {:.0f} dB", compensation.noise_snr_db());
+  }
+  if (compensation.iterations() > 1) {
+    text += std::format(", {} iterations", compensation.iterations());
+  }
+  return text;
+}
+
+std::string Recordings(int count) {
+  return std::format("{} recording{}", count, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+std::string NameOf(v1::Compensation::Method method) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(v1::Compensation::Method_Name(method)),
+                             {{"_", "-"}});
+}
+
+std::string ToText(const v1::EnrollResponse& response) {
+  std::string text =
+      std::format("{} now has {}\n", response.speaker_id(), Recordings(response.recording_count()));
+  for (const v1::Quality& quality : response.added()) {
+    text += std::format("  added: {}\n", Describe(quality));
+  }
+  return text;
+}
+
+std::string ToText(const v1::Verdict& verdict) {
+  const std::string& decision = v1::Verdict::Decision_Name(verdict.decision());
+  if (!verdict.has_score()) {
+    return std::format("{}: {} ({})\n", decision, verdict.explanation(), verdict.reason());
+  }
+  return std::format(
+      "{}: score {:.2f}, threshold {:.2f}\n  model: {}\n  quality: {}\n  compensation: {}\n",
+      decision, verdict.score(), verdict.threshold(), verdict.model(), Describe(verdict.quality()),
+      Describe(verdict.compensation()));
+}
+
+std::string ToText(const v1::ExtractResponse& response) {
+  const v1::Voiceprint& voiceprint = response.voiceprint();
+  std::string text = std::format("A voiceprint of {}\n", Recordings(voiceprint.recordings_size()));
+  for (const v1::Recording& recording : voiceprint.recordings()) {
+    text += std::format("  quality: {}\n", Describe(recording.quality()));
+    for (const v1::RawVector& vector : recording.vectors()) {
+      text += std::format("    {}{}: {} values\n", vector.model(),
+                          vector.pmc_applied() ? " with PMC" : "", vector.values_size());
+    }
+  }
+  return text;
+}
+
+std::string ToText(const v1::ServerInfo& info) {
+  std::string text = std::format("Earmark {}\n", info.version());
+  for (const v1::ServerInfo::Model& model : info.models()) {
+    text += std::format(
+        "Model {}: {} Hz, {} Gaussians, {} dimensions\n  extractor: {}\n  noise models: {}\n",
+        model.name(), model.sample_rate_hz(), model.components(), model.dimension(),
+        model.extractor_fingerprint(), absl::StrJoin(model.noise_models(), ", "));
+  }
+  const v1::ServerInfo::Limits& limits = info.limits();
+  return text + std::format(
+                    "Limits\n  request: {} MiB\n  audio: {} s, {} channels, {} to {} Hz\n"
+                    "  speaker: an id of {} bytes, {}\n",
+                    limits.max_message_bytes() >> 20, limits.max_audio_seconds(),
+                    limits.max_channels(), limits.min_sample_rate_hz(), limits.max_sample_rate_hz(),
+                    limits.max_id_bytes(), Recordings(limits.max_recordings()));
+}
+
+std::string ToJson(const google::protobuf::Message& response) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;
+  std::string json;
+  // It fails only on types that it cannot resolve, and responses hold none.
+  std::ignore = google::protobuf::util::MessageToJsonString(response, &json, options);
+  return json + '\n';
+}
+
+}  // namespace earmark::client

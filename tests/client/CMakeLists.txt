@@ -1,0 +1,3 @@
+earmark_test(client
+  SOURCES inputs_test.cc
+  USES earmark::client_cli)
