@@ -126,7 +126,7 @@ absl::StatusOr<Pass> DecodeOnce(const EncodedAudio& encoded, const AudioLimits& 
 
 absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& limits) {
   const auto [start, end] = encoded.segment.value_or(Segment{});
-  if (!(start >= 0 && start < end)) {
+  if (const bool runs_forwards = start >= 0 && start < end; !runs_forwards) {
     return Error(kInvalidOption, "the segment is {} to {} s; it must run forwards from 0 or later",
                  start, end);
   }

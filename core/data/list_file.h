@@ -18,7 +18,7 @@ struct ListLine {
 
   // The line from field `first` on, with the spaces between the fields as they were.
   [[nodiscard]] std::string_view From(std::size_t first) const {
-    return {fields[first].data(), fields.back().end()};
+    return {fields[first].begin(), fields.back().end()};
   }
 };
 
