@@ -13,7 +13,9 @@ std::uint64_t Scramble(std::uint64_t x) {
 
 }  // namespace
 
-Random Random::Fork(std::uint64_t number) const { return Random(Scramble(Scramble(seed_) + number)); }
+Random Random::Fork(std::uint64_t number) const {
+  return Random(Scramble(Scramble(seed_) + number));
+}
 
 Random Random::Fork(std::string_view name) const {
   std::uint64_t number = 0;

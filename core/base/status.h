@@ -42,11 +42,13 @@ template <typename T>
 
 // A setting or request field that breaks its rule.
 inline constexpr Reason kInvalidOption{absl::StatusCode::kInvalidArgument, "INVALID_OPTION"};
+// A fit that its data cannot support.
+inline constexpr Reason kTooLittleData{absl::StatusCode::kFailedPrecondition, "TOO_LITTLE_DATA"};
 
 }  // namespace earmark
 
-#define RETURN_IF_ERROR(expression)                                           \
-  do {                                                                        \
+#define RETURN_IF_ERROR(expression)                                            \
+  do {                                                                         \
     if (absl::Status failure_ = (expression); !failure_.ok()) return failure_; \
   } while (false)
 

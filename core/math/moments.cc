@@ -1,0 +1,59 @@
+#include "core/math/moments.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/math/kernels.h"
+
+namespace earmark {
+
+Gaussian FitGaussian(const Matrix& samples) {
+  return {.mean = samples.cast<double>().colwise().mean(),
+          .covariance = CrossCovariance(samples, samples)};
+}
+
+MatrixD CrossCovariance(const Matrix& a, const Matrix& b) {
+  const Matrix centred_a = (a.rowwise() - a.colwise().mean().eval()).transpose();
+  const Matrix centred_b = b.rowwise() - b.colwise().mean().eval();
+  return Product(centred_a, centred_b).cast<double>() / a.rows();
+}
+
+Gaussian Pool(const std::vector<Gaussian>& parts) {
+  const Index dimension = parts.front().mean.size();
+  const double share = 1.0 / static_cast<double>(parts.size());
+  Gaussian pooled{.mean = VectorD::Zero(dimension),
+                  .covariance = MatrixD::Zero(dimension, dimension)};
+  for (const Gaussian& part : parts) pooled.mean += share * part.mean;
+  for (const Gaussian& part : parts) {
+    const VectorD shift = part.mean - pooled.mean;
+    pooled.covariance += share * (part.covariance + shift * shift.transpose());
+  }
+  return pooled;
+}
+
+Matrix Stack(const std::vector<Vector>& rows) {
+  Matrix stacked(std::ssize(rows), rows.empty() ? 0 : rows.front().size());
+  for (Index i = 0; i < stacked.rows(); ++i) stacked.row(i) = rows[i];
+  return stacked;
+}
+
+Matrix Stack(const std::vector<Matrix>& blocks) {
+  Index rows = 0;
+  Index cols = 0;
+  for (const Matrix& block : blocks) {
+    rows += block.rows();
+    cols = std::max(cols, block.cols());
+  }
+  Matrix stacked(rows, cols);
+  float* next = stacked.data();
+  for (const Matrix& block : blocks) next = std::copy_n(block.data(), block.size(), next);
+  return stacked;
+}
+
+float Quantile(Vector values, double share) {
+  const Index rank = std::lround(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.data(), values.data() + rank, values.data() + values.size());
+  return values[rank];
+}
+
+}  // namespace earmark

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "core/math/matrix.h"
+
+namespace earmark {
+
+struct Gaussian {
+  VectorD mean;        // [R]
+  MatrixD covariance;  // [R x R]
+};
+
+// Samples are rows.
+[[nodiscard]] Gaussian FitGaussian(const Matrix& samples);
+
+// The mean of (a - ā)(b - b̄)ᵀ over paired rows.
+[[nodiscard]] MatrixD CrossCovariance(const Matrix& a, const Matrix& b);
+
+// The mean and covariance of an even mixture of `parts`, of which there is at least one.
+[[nodiscard]] Gaussian Pool(const std::vector<Gaussian>& parts);
+
+// The vectors as the rows of a matrix, and the matrices one below another.
+[[nodiscard]] Matrix Stack(const std::vector<Vector>& rows);
+[[nodiscard]] Matrix Stack(const std::vector<Matrix>& blocks);
+
+// The value below which `share` of the values lie. There must be at least one.
+[[nodiscard]] float Quantile(Vector values, double share);
+
+}  // namespace earmark
