@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/features/levels.h"
+#include "core/math/matrix.h"
+
+namespace earmark {
+
+struct CepstrumOptions {
+  int bands = 40;
+  // Cepstra 1 to this; the level, cepstrum 0, is replaced by the energy.
+  int cepstra = 29;
+  bool energy = true;
+  // How many of the lowest cepstra have their first and second derivatives appended.
+  int deltas = 19;
+  int delta_deltas = 11;
+
+  [[nodiscard]] int dimension() const { return cepstra + (energy ? 1 : 0) + deltas + delta_deltas; }
+};
+
+// Turns mel power into features. Immutable.
+//
+// Legend: T frames, B bands, D features.
+class CepstrumMaker {
+ public:
+  explicit CepstrumMaker(const CepstrumOptions& options);
+
+  // The features [frames x D] of the listed frames of `power` [T x B], which ScaleToUnitVoice has
+  // scaled: cepstra, energy, deltas, delta-deltas.
+  [[nodiscard]] Matrix Features(const Matrix& power, const FrameList& frames) const;
+
+  // What a fixed channel may have added to every one of these features.
+  [[nodiscard]] RowVector ChannelOffset(MatrixView features) const;
+
+  // The features, less their channel offset.
+  [[nodiscard]] Matrix VoiceFeatures(const Matrix& power, const FrameList& frames) const;
+
+  [[nodiscard]] const CepstrumOptions& options() const { return options_; }
+
+ private:
+  CepstrumOptions options_;
+  Matrix cosines_;  // [B x cepstra], padded with zeros to whole vectors.
+};
+
+}  // namespace earmark

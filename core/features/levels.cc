@@ -1,0 +1,64 @@
+#include "core/features/levels.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/math/kernels.h"
+#include "core/math/moments.h"
+
+namespace earmark {
+namespace {
+
+constexpr double kLoud = 0.95;
+constexpr double kQuiet = 0.2;
+constexpr float kTiny = std::numeric_limits<float>::min();
+
+template <typename Predicate>
+FrameList FramesWhere(const Vector& levels, Predicate wanted) {
+  FrameList frames;
+  frames.reserve(levels.size());
+  for (int frame = 0; frame < levels.size(); ++frame) {
+    if (wanted(levels[frame])) frames.push_back(frame);
+  }
+  return frames;
+}
+
+}  // namespace
+
+Matrix ScaleToUnitVoice(Matrix power) {
+  const Vector levels = RowSums(power);
+  const float loud = Quantile(levels, kLoud);
+  // A steady sound has no voice to speak of.
+  power /= std::max({loud - Quantile(levels, kQuiet), 0.01F * loud, kTiny});
+  return power;
+}
+
+FrameList LoudFrames(const Matrix& power) {
+  const Vector levels = RowSums(power);
+  const float loud = Quantile(levels, kLoud);
+  const float floor = std::max(Quantile(levels, 0.1), kTiny);
+  // In decibels: max(loud - 30, floor + (loud - floor) / 4).
+  const float threshold =
+      std::min(loud, std::max(1e-3F * loud, floor * std::pow(loud / floor, 0.25F)));
+  return FramesWhere(levels, [&](float level) { return level >= threshold; });
+}
+
+FrameList QuietFrames(const Matrix& power) {
+  const Vector levels = RowSums(power);
+  const float threshold = Quantile(levels, kQuiet);
+  return FramesWhere(levels, [&](float level) { return level <= threshold; });
+}
+
+float EstimateSnrDb(const Matrix& power, const Vector& band_weights) {
+  // Active speech averages less than its loud frames, and noise more than its quiet ones.
+  constexpr float kOffsetDb = -7;
+  const Vector levels = power * band_weights;
+  const float threshold = Quantile(levels, kQuiet);
+  const FrameList quiet = FramesWhere(levels, [&](float level) { return level <= threshold; });
+  const float noise = std::max(levels(quiet).mean(), kTiny);
+  const float ratio = (Quantile(levels, kLoud) - noise) / noise;
+  return 10 * std::log10(std::clamp(ratio, 0.1F, 1e8F)) + kOffsetDb;
+}
+
+}  // namespace earmark

@@ -1,0 +1,93 @@
+#include "core/features/mel.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "core/math/fourier.h"
+#include "core/math/kernels.h"
+
+namespace earmark {
+namespace {
+
+constexpr float kPreemphasis = 0.97F;
+constexpr float kLowestHz = 60;
+constexpr float kHighestShareOfRate = 0.475F;
+constexpr float kTwoPi = 2 * std::numbers::pi_v<float>;
+
+float ToMel(float hz) { return std::log1p(hz / 700); }
+float FromMel(float mel) { return 700 * std::expm1(mel); }
+
+}  // namespace
+
+MelAnalyzer::MelAnalyzer(int sample_rate_hz, int bands)
+    : hop_(sample_rate_hz / kFramesPerSecond), centres_hz_(bands) {
+  const Index length = hop_ * 5 / 2;
+  window_ = 0.54F - 0.46F * Eigen::ArrayXf::LinSpaced(length, 0, kTwoPi).cos();
+
+  const auto rate = static_cast<float>(sample_rate_hz);
+  const auto bins = static_cast<Index>(std::bit_ceil<std::size_t>(length) / 2);
+  const Eigen::ArrayXf bin_mels =
+      (Eigen::ArrayXf::LinSpaced(bins + 1, 0, rate / 2).tail(bins)).unaryExpr(&ToMel);
+  const Eigen::ArrayXf edges =
+      Eigen::ArrayXf::LinSpaced(bands + 2, ToMel(kLowestHz), ToMel(kHighestShareOfRate * rate));
+  filters_.resize(bins, bands);
+  for (int band = 0; band < bands; ++band) {
+    filters_.col(band) = (1 - (bin_mels - edges[band + 1]).abs() / (edges[1] - edges[0])).max(0);
+    centres_hz_[band] = FromMel(edges[band + 1]);
+  }
+  const Eigen::ArrayXf cosines = (kTwoPi / rate * centres_hz_.array()).cos();
+  deemphasis_ = (1 + kPreemphasis * kPreemphasis - 2 * kPreemphasis * cosines).inverse();
+}
+
+Matrix MelAnalyzer::Analyze(std::span<const float> samples) const {
+  const Eigen::Map<const Eigen::ArrayXf> sound(samples.data(), std::ssize(samples));
+  const Index length = window_.size();
+  // Pre-emphasis needs the sample before each frame.
+  const Index frames = sound.size() > length ? 1 + (sound.size() - 1 - length) / hop_ : 0;
+  Matrix power(frames, filters_.cols());
+  if (frames == 0) return power;
+
+  const float offset = (1 - kPreemphasis) * sound.mean();
+  const auto windowed = [&](Index frame) {
+    const Index start = std::min(frame, frames - 1) * hop_;
+    return window_.array() * (sound.segment(start + 1, length) -
+                              kPreemphasis * sound.segment(start, length) - offset);
+  };
+
+  // A block of spectra stays in cache until the filters have read it.
+  constexpr Index kBlock = 48;
+  const Index size = 2 * filters_.rows();
+  Fourier fourier(size, Fourier::Direction::kForward);
+  Eigen::VectorXcf pair = Eigen::VectorXcf::Zero(size);
+  Eigen::VectorXcf transform(size);
+  Eigen::ArrayXf even(length);
+  Eigen::ArrayXf odd(length);
+  Matrix spectra(kBlock, filters_.rows());
+  for (Index first = 0; first < frames; first += kBlock) {
+    const Index count = std::min(kBlock, frames - first);
+    // One complex transform serves two real frames.
+    for (Index i = 0; i < count; i += 2) {
+      even = windowed(first + i);
+      odd = windowed(first + i + 1);
+      Interleave({even.data(), static_cast<std::size_t>(length)}, odd.data(), pair.data());
+      fourier.Transform(pair, transform);
+      SplitPower({transform.data(), static_cast<std::size_t>(size)}, &spectra(i, 0),
+                 &spectra(i + 1, 0));
+    }
+    Multiply(spectra.topRows(count), filters_, power.middleRows(first, count));
+  }
+  return power;
+}
+
+float MelAnalyzer::BandwidthHz(const Matrix& power) const {
+  // Pre-emphasis flattens speech, so that only a filter leaves a band this far below the strongest.
+  constexpr float kResidue = 3e-4F;
+  const RowVector density = power.colwise().mean().cwiseQuotient(filters_.colwise().sum());
+  Index band = density.size() - 1;
+  while (band > 0 && density[band] < kResidue * density.maxCoeff()) --band;
+  return centres_hz_[band];
+}
+
+}  // namespace earmark

@@ -1,0 +1,3 @@
+earmark_library(ivector
+  SOURCES estimator.cc total_variability.cc
+  USES earmark::base earmark::gmm)
