@@ -37,4 +37,12 @@ constexpr Method WithoutPmc(Method method) {
   return method == Method::kPmcImapKabsch ? Method::kImapKabsch : method;
 }
 
+constexpr bool UsesImap(Method method) {
+  return method == Method::kImap || WithoutPmc(method) == Method::kImapKabsch;
+}
+
+constexpr bool UsesKabsch(Method method) {
+  return method == Method::kKabsch || WithoutPmc(method) == Method::kImapKabsch;
+}
+
 }  // namespace earmark

@@ -1,0 +1,3 @@
+earmark_library(scoring
+  SOURCES backend.cc calibration.cc
+  USES earmark::base earmark::math)

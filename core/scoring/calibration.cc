@@ -1,0 +1,149 @@
+#include "core/scoring/calibration.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <ranges>
+#include <vector>
+
+#include "core/math/moments.h"
+#include "core/math/regression.h"
+
+namespace earmark {
+namespace {
+
+using Terms = Eigen::Matrix<double, Calibration::kTerms, 1>;
+
+// Both span the range that the curves are fitted on, outside which they are not trusted.
+constexpr std::array kSecondsGrid{1.F, 3.F, 30.F};
+constexpr std::array kSnrGridDb{-5.F, 5.F, 15.F, 30.F};
+
+// Each is about 0 at best and 1 at worst.
+struct Handicap {
+  double brevity;
+  double noisiness;
+};
+
+Handicap HandicapOf(float speech_seconds, float snr_db) {
+  const float seconds = std::clamp(speech_seconds, kSecondsGrid.front(), kSecondsGrid.back());
+  const float snr = std::clamp(snr_db, kSnrGridDb.front(), kSnrGridDb.back());
+  return {.brevity = 1 / std::sqrt(seconds), .noisiness = 1 - snr / kSnrGridDb.back()};
+}
+
+// The handicaps that a side may have: just one if its conditions are known.
+std::vector<Handicap> PossibleHandicaps(const Conditions& side) {
+  const auto known_or = [](const std::optional<float>& value, std::span<const float> grid) {
+    return value ? std::span(&*value, 1) : grid;
+  };
+  std::vector<Handicap> possible;
+  for (const float seconds : known_or(side.speech_seconds, kSecondsGrid)) {
+    for (const float snr_db : known_or(side.snr_db, kSnrGridDb)) {
+      possible.push_back(HandicapOf(seconds, snr_db));
+    }
+  }
+  return possible;
+}
+
+Terms TermsOf(Handicap a, Handicap b) {
+  return {1,
+          a.brevity + b.brevity,
+          a.brevity * b.brevity,
+          a.noisiness + b.noisiness,
+          a.noisiness * a.noisiness + b.noisiness * b.noisiness,
+          a.noisiness * b.noisiness,
+          a.brevity * a.noisiness + b.brevity * b.noisiness,
+          (a.brevity + b.brevity) * (a.noisiness * b.noisiness)};
+}
+
+// The raw score at which the common scale reads 0, and how much further on it reads 1.
+struct Scale {
+  double origin;
+  double unit;
+
+  [[nodiscard]] double Read(double raw_score) const { return (raw_score - origin) / unit; }
+};
+
+Scale ScaleFor(const Calibration& calibration, const Terms& terms) {
+  const double origin = calibration.tenth.dot(terms);
+  return {.origin = origin, .unit = std::max(calibration.hundredth.dot(terms) - origin, 1e-3)};
+}
+
+// Linear in the logarithm of the rate. Past the table that is an exponential tail, which is heavier
+// than the Gaussian one that scores tend to have, and so errs toward rejection.
+double TailAt(const VectorD& tail, double rate) {
+  const auto& rates = Calibration::kTailRates;
+  Index i = 1;
+  while (i + 1 < tail.size() && rates.at(i) > rate) ++i;
+  return std::lerp(tail[i - 1], tail[i],
+                   std::log(rate / rates.at(i - 1)) / std::log(rates.at(i) / rates.at(i - 1)));
+}
+
+// The terms under which it takes the highest raw score to reach `bar`.
+Terms StrictestTerms(const Calibration& calibration, const Conditions& a, const Conditions& b,
+                     double bar) {
+  Terms strictest = Terms::Zero();
+  double highest = -std::numeric_limits<double>::infinity();
+  for (const auto [side_a, side_b] :
+       std::views::cartesian_product(PossibleHandicaps(a), PossibleHandicaps(b))) {
+    const Terms terms = TermsOf(side_a, side_b);
+    const Scale scale = ScaleFor(calibration, terms);
+    if (const double needed = scale.origin + bar * scale.unit; needed > highest) {
+      highest = needed;
+      strictest = terms;
+    }
+  }
+  return strictest;
+}
+
+}  // namespace
+
+CalibratedScore Calibration::Apply(double raw_score, const Conditions& a, const Conditions& b,
+                                   double false_accept_rate) const {
+  const double bar = TailAt(tail, false_accept_rate);
+  const Terms terms = StrictestTerms(*this, a, b, bar);
+  // A higher raw score must never give a lower ratio.
+  const double gain = std::max(slope.dot(terms), 0.05);
+  return {.score = gain * ScaleFor(*this, terms).Read(raw_score) + intercept.dot(terms),
+          .threshold = gain * bar + intercept.dot(terms)};
+}
+
+absl::StatusOr<Calibration> FitCalibration(std::span<const LabelledScore> trials) {
+  constexpr Index kFewestTargets = 20;
+  constexpr Index kFewestImpostors = 200;
+  const Index count = std::ssize(trials);
+  MatrixD terms(count, Calibration::kTerms);
+  VectorD scores(count);
+  VectorD labels(count);
+  std::vector<Index> impostors;
+  for (const auto& [i, trial] : std::views::enumerate(trials)) {
+    terms.row(i) = TermsOf(PossibleHandicaps(trial.a).front(), PossibleHandicaps(trial.b).front());
+    scores[i] = trial.raw_score;
+    labels[i] = trial.is_target ? 1 : 0;
+    if (!trial.is_target) impostors.push_back(i);
+  }
+  const Index targets = count - std::ssize(impostors);
+  if (targets < kFewestTargets || std::ssize(impostors) < kFewestImpostors) {
+    return Error(
+        kTooLittleData,
+        "calibration needs {} target and {} impostor trials with a score, and has {} and {}",
+        kFewestTargets, kFewestImpostors, targets, impostors.size());
+  }
+
+  const MatrixD impostor_terms = terms(impostors, Eigen::all);
+  Calibration calibration{.tenth = FitQuantile(impostor_terms, scores(impostors), 0.1),
+                          .hundredth = FitQuantile(impostor_terms, scores(impostors), 0.01),
+                          .tail = VectorD(Calibration::kTailRates.size())};
+  for (Index i = 0; i < count; ++i) scores[i] = ScaleFor(calibration, terms.row(i)).Read(scores[i]);
+  for (const auto [i, rate] : std::views::enumerate(Calibration::kTailRates)) {
+    calibration.tail[i] = Quantile(scores(impostors).cast<float>(), 1 - rate);
+  }
+
+  MatrixD design(count, 2 * Calibration::kTerms);
+  design << scores.asDiagonal() * terms, terms;
+  const VectorD coefficients = FitLogOdds(design, labels);
+  calibration.slope = coefficients.head(Calibration::kTerms);
+  calibration.intercept = coefficients.tail(Calibration::kTerms);
+  return calibration;
+}
+
+}  // namespace earmark
