@@ -1,5 +1,5 @@
 earmark_library(format_protos
-  SOURCES earmark/v1/voiceprint.proto
+  SOURCES earmark/format/v1/model.proto earmark/format/v1/recipe.proto earmark/v1/voiceprint.proto
   USES protobuf::libprotobuf)
 protobuf_generate(TARGET earmark_format_protos IMPORT_DIRS "${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(earmark_format_protos SYSTEM

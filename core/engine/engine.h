@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,11 +11,8 @@
 
 namespace earmark {
 
-struct EngineOptions {
-  AudioLimits audio_limits;
-  // Audio with a better SNR than this is not compensated.
-  double bypass_snr_db = 25;
-};
+class Side;
+struct Model;
 
 struct ModelInfo {
   std::string name;
@@ -31,6 +29,9 @@ std::filesystem::path ShippedModelsDirectory();
 // The whole path from audio or vectors to a decision. Immutable, so one Engine serves all threads.
 class Engine {
  public:
+  // `models` is widest first, and not empty.
+  explicit Engine(std::vector<Model> models, const EngineOptions& options = {});
+
   // Loads and validates every *.model file in `directory`.
   static absl::StatusOr<Engine> Load(const std::filesystem::path& directory,
                                      const EngineOptions& options = {});
@@ -46,6 +47,19 @@ class Engine {
 
   // Widest first.
   [[nodiscard]] std::vector<ModelInfo> Describe() const;
+
+  // The first steps of Verify, for callers that use one side in many trials. See embedding.h.
+  absl::StatusOr<Side> Open(const Input& input, std::string_view default_model = {}) const;
+  // The model that `options` names, or else the widest, for which `covered` holds.
+  absl::StatusOr<const Model*> ChooseModel(const std::function<bool(const Model&)>& covered,
+                                           const TrialOptions& options) const;
+
+  [[nodiscard]] const std::vector<Model>& models() const { return *models_; }
+  [[nodiscard]] const EngineOptions& options() const { return options_; }
+
+ private:
+  std::shared_ptr<const std::vector<Model>> models_;
+  EngineOptions options_;
 };
 
 }  // namespace earmark

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "core/audio/decode.h"
 #include "core/base/status.h"
@@ -14,6 +16,14 @@
 #include "earmark/v1/voiceprint.pb.h"
 
 namespace earmark {
+
+struct NoiseModel;
+
+struct EngineOptions {
+  AudioLimits audio_limits;
+  // Audio with a better SNR than this is not compensated.
+  double bypass_snr_db = 25;
+};
 
 // A client's own raw i-vector. It does not own its values.
 struct BareVector {
@@ -40,6 +50,8 @@ struct TrialOptions {
   int iterations = 1;
   // Empty to choose among all noise models.
   std::string noise_model;
+  // The caller's own noise models, which are candidates beside those of the models.
+  std::vector<std::shared_ptr<const NoiseModel>> added_noise_models;
 
   [[nodiscard]] absl::Status Validate() const;
 };
@@ -67,5 +79,9 @@ struct Verdict {
   v1::Quality quality;
   Compensation compensation;
 };
+
+// An inconclusive verdict if `failure` only says that the input cannot be judged, or else the
+// error.
+absl::StatusOr<Verdict> InconclusiveOrError(const absl::Status& failure);
 
 }  // namespace earmark

@@ -1,0 +1,87 @@
+#include "core/engine/side.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/engine/voiceprints.h"
+
+namespace earmark {
+
+absl::StatusOr<Side> Side::Open(const Input& input, std::span<const Model> models,
+                                const EngineOptions& options, std::string_view default_model) {
+  struct Opener {
+    std::span<const Model> models;
+    const AudioLimits& limits;
+    std::string_view default_model;
+
+    absl::StatusOr<Source> operator()(const EncodedAudio& encoded) const {
+      ASSIGN_OR_RETURN(const Audio audio, Decode(encoded, limits));
+      return (*this)(audio);
+    }
+    absl::StatusOr<Source> operator()(const Audio& audio) const {
+      return Speech::Find(audio, models);
+    }
+    absl::StatusOr<Source> operator()(const BareVector& vector) const {
+      ASSIGN_OR_RETURN(const v1::Voiceprint voiceprint,
+                       earmark::ToVoiceprint(vector, models, default_model));
+      return (*this)(voiceprint);
+    }
+    absl::StatusOr<Source> operator()(const v1::Voiceprint& voiceprint) const {
+      RETURN_IF_ERROR(Validate(voiceprint, models));
+      return Source(voiceprint);
+    }
+  };
+  ASSIGN_OR_RETURN(Source source,
+                   std::visit(Opener{models, options.audio_limits, default_model}, input));
+  return Side(std::move(source), options.bypass_snr_db);
+}
+
+bool Side::Covers(const Model& model) const {
+  if (const auto* speech = std::get_if<Speech>(&source_)) return speech->Covers(model);
+  return std::ranges::any_of(std::get<v1::Voiceprint>(source_).recordings(),
+                             [&](const v1::Recording& recording) {
+                               return FindVector(recording, model, false) != nullptr;
+                             });
+}
+
+std::vector<Observation> Side::Observe(const Model& model, bool pmc) const {
+  std::vector<Observation> observations;
+  if (const auto* speech = std::get_if<Speech>(&source_)) {
+    const bool noisy = MaybeNoisy(speech->quality());
+    observations.emplace_back(speech->Extract(model, pmc && noisy), pmc && noisy, noisy,
+                              speech->quality());
+    return observations;
+  }
+  for (const v1::Recording& recording : std::get<v1::Voiceprint>(source_).recordings()) {
+    const bool noisy = MaybeNoisy(recording.quality());
+    if (const v1::RawVector* vector = FindVector(recording, model, pmc && noisy)) {
+      observations.emplace_back(Vector::Map(vector->values().data(), vector->values_size()),
+                                vector->pmc_applied(), noisy, recording.quality());
+    }
+  }
+  return observations;
+}
+
+v1::Voiceprint Side::ToVoiceprint(std::span<const Model> models) const {
+  const auto* speech = std::get_if<Speech>(&source_);
+  if (speech == nullptr) return std::get<v1::Voiceprint>(source_);
+
+  v1::Voiceprint voiceprint;
+  voiceprint.set_format_version(kVoiceprintVersion);
+  v1::Recording& recording = *voiceprint.add_recordings();
+  *recording.mutable_quality() = speech->quality();
+  for (const Model& model : models) {
+    for (const bool pmc : {false, true}) {
+      if (!speech->Covers(model) || (pmc && !MaybeNoisy(speech->quality()))) continue;
+      const Vector values = speech->Extract(model, pmc);
+      v1::RawVector& vector = *recording.add_vectors();
+      vector.set_model(model.name);
+      vector.set_extractor_fingerprint(model.extractor.fingerprint);
+      vector.set_pmc_applied(pmc);
+      vector.mutable_values()->Add(values.data(), values.data() + values.size());
+    }
+  }
+  return voiceprint;
+}
+
+}  // namespace earmark

@@ -1,0 +1,81 @@
+#include "core/engine/speech.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/audio/resample.h"
+#include "core/engine/reasons.h"
+#include "core/features/digital_silence.h"
+#include "core/features/speech_detector.h"
+
+namespace earmark {
+namespace {
+
+// For the wideband model that is 4.8 kHz, clear of what upsampled telephone audio leaks.
+float NeededBandwidthHz(const Model& model) {
+  return 0.3F * static_cast<float>(model.sample_rate_hz());
+}
+
+float ClippedShare(const VectorView& samples) {
+  return (samples.array().abs() >= 0.999F).cast<float>().mean();
+}
+
+// The listed frames of `power`. Two rates' frame counts can differ by one.
+Matrix SpeechPower(const Matrix& power, const FrameList& frames) {
+  const std::span present(frames.begin(), std::ranges::lower_bound(frames, power.rows()));
+  return ScaleToUnitVoice(SelectRows(power, present));
+}
+
+}  // namespace
+
+absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> models) {
+  const auto samples = Vector::Map(audio.samples.data(), std::ssize(audio.samples));
+  if (!AllFinite(samples)) return Error(kNonFiniteAudio, "the audio has NaN or infinite samples");
+
+  Speech speech;
+  speech.sound_ = WithoutDigitalSilence(audio);
+  Matrix power;
+  float bandwidth_hz = 0;
+  for (const Model& model : models) {
+    if (audio.sample_rate_hz < model.sample_rate_hz() && &model != &models.back()) continue;
+    speech.widest_ = &model;
+    if (speech.sound_.sample_rate_hz != model.sample_rate_hz()) {
+      speech.sound_ = Resample(speech.sound_, model.sample_rate_hz());
+    }
+    power = model.extractor.mel().Analyze(speech.sound_.samples);
+    if (power.rows() == 0) return Error(kNoSpeech, "the recording is silent, so it has no speech");
+    bandwidth_hz = model.extractor.mel().BandwidthHz(power);
+    if (bandwidth_hz >= NeededBandwidthHz(model)) break;
+  }
+  const Model& model = *speech.widest_;
+
+  DetectedSpeech detected = DetectSpeech(model.detector, power);
+  if (detected.seconds == 0) return Error(kNoSpeech, "no speech was found in the recording");
+  if (detected.seconds < kMinSpeechSeconds) {
+    return Error(kTooLittleSpeech,
+                 "the recording has {:.1f} s of speech, and at least {} s is needed",
+                 detected.seconds, kMinSpeechSeconds);
+  }
+  if (bandwidth_hz < NeededBandwidthHz(model)) {
+    return Error(kBandTooNarrow,
+                 "the speech reaches only {:.0f} Hz, and model {:?} needs {:.0f} Hz", bandwidth_hz,
+                 model.name, NeededBandwidthHz(model));
+  }
+
+  speech.frames_ = std::move(detected.frames);
+  speech.power_ = SpeechPower(power, speech.frames_);
+  speech.quality_.set_speech_seconds(detected.seconds);
+  speech.quality_.set_snr_db(EstimateSnrDb(speech.power_, model.extractor.mel().deemphasis()));
+  speech.quality_.set_clipping(ClippedShare(samples));
+  speech.quality_.set_bandwidth_hz(bandwidth_hz);
+  return speech;
+}
+
+Vector Speech::Extract(const Model& model, bool pmc) const {
+  if (&model == widest_) return model.extractor.Extract(power_, pmc);
+  const Matrix power =
+      model.extractor.mel().Analyze(Resample(sound_, model.sample_rate_hz()).samples);
+  return model.extractor.Extract(SpeechPower(power, frames_), pmc);
+}
+
+}  // namespace earmark

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+
+#include "core/audio/audio.h"
+#include "core/base/status.h"
+#include "core/model/model.h"
+#include "earmark/v1/voiceprint.pb.h"
+
+namespace earmark {
+
+// Less than this says nothing about a voice.
+inline constexpr float kMinSpeechSeconds = 1;
+
+// The speech in a recording that has passed the quality gates.
+class Speech {
+ public:
+  // The widest of `models` that the audio covers finds the speech and measures it. `models` is
+  // widest first, and must outlive the result.
+  static absl::StatusOr<Speech> Find(const Audio& audio, std::span<const Model> models);
+
+  [[nodiscard]] bool Covers(const Model& model) const {
+    return model.sample_rate_hz() <= widest_->sample_rate_hz();
+  }
+
+  // The raw i-vector under a model that the speech covers.
+  [[nodiscard]] Vector Extract(const Model& model, bool pmc) const;
+
+  [[nodiscard]] const v1::Quality& quality() const { return quality_; }
+
+ private:
+  const Model* widest_ = nullptr;
+  Audio sound_;       // At the widest model's rate, less digital silence.
+  FrameList frames_;  // Those of `sound_` in which there is speech.
+  Matrix power_;      // The widest model's view of those frames.
+  v1::Quality quality_;
+};
+
+}  // namespace earmark

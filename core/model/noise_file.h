@@ -1,0 +1,21 @@
+// Noise models in their stored form: within a model, or as a file of their own.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/noise/database.h"
+
+namespace earmark {
+
+namespace format::v1 {
+class NoiseModel;
+}
+
+[[nodiscard]] format::v1::NoiseModel ToStored(const NoiseModel& model);
+absl::StatusOr<NoiseModel> ReadNoiseModel(const format::v1::NoiseModel& model);
+
+[[nodiscard]] std::string SerializeNoiseModel(const NoiseModel& model);
+absl::StatusOr<NoiseModel> ParseNoiseModel(std::string_view file);
+
+}  // namespace earmark
