@@ -1,0 +1,157 @@
+// The commands and flags of earmark-model. What a command does is in the file of its name.
+#include "core/cli/command_line.h"
+
+#include <cstdio>
+#include <map>
+#include <memory>
+#include <print>
+#include <ranges>
+
+#include <CLI/CLI.hpp>
+
+#include "core/cli/info.h"
+#include "core/cli/mix.h"
+#include "core/cli/score.h"
+#include "core/cli/train.h"
+
+namespace earmark {
+namespace {
+
+// Declares commands, and runs the one that is chosen once all arguments are parsed.
+class Program {
+ public:
+  template <typename Arguments>
+  struct Command {
+    CLI::App& flags;
+    Arguments& arguments;
+  };
+
+  Program() {
+    app_.require_subcommand(1)->set_version_flag("--version", EARMARK_VERSION);
+    app_.footer("Run earmark-model COMMAND --help for a command's flags and examples.");
+  }
+
+  template <typename Arguments>
+  Command<Arguments> Add(const char* name, const char* summary,
+                         absl::Status (*run)(const Arguments&), const std::string& examples) {
+    const auto arguments = std::make_shared<Arguments>();
+    CLI::App& flags = *app_.add_subcommand(name, summary);
+    flags.footer("Examples:\n" + examples)->callback([=, this] { status_ = run(*arguments); });
+    flags.option_defaults()->always_capture_default();
+    return {flags, *arguments};
+  }
+
+  int Run(int argc, const char* const* argv) {
+    constexpr int kFailure = 2;
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kFailure;
+    }
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      status_.Update(absl::DataLossError("the results could not all be written"));
+    }
+    if (status_.ok()) return 0;
+    std::println(stderr, "earmark-model: {}", MessageOf(status_));
+    return kFailure;
+  }
+
+ private:
+  CLI::App app_{"Trains, inspects and evaluates Earmark's models.", "earmark-model"};
+  absl::Status status_;
+};
+
+// A flag that takes one of the names in a table of (name, value) pairs, in any letter case.
+template <typename Value, typename Table>
+CLI::Option* AddChoice(CLI::App& flags, const char* flag, Value& value, const Table& table,
+                       const char* help) {
+  std::vector<std::string> names;
+  for (const std::string_view name : table | std::views::keys) names.emplace_back(name);
+  const auto choose = [&value, table](const std::string& name) {
+    value = std::ranges::find(table, name, &Table::value_type::first)->second;
+  };
+  return flags.add_option_function<std::string>(flag, choose, help)
+      ->transform(CLI::IsMember(names, CLI::ignore_case))
+      ->default_str(
+          std::string(std::ranges::find(table, value, &Table::value_type::second)->first));
+}
+
+void AddModelsFlag(CLI::App& flags, std::filesystem::path& models) {
+  flags.add_option("--models", models, "A folder of models, or one model file")
+      ->envname("EARMARK_MODELS")
+      ->default_str("the shipped models");
+}
+
+void AddScoringFlags(CLI::App& flags, ScoringArguments& scoring) {
+  AddModelsFlag(flags, scoring.models);
+  flags.add_option("--model", scoring.trial.model, "The model to use, if not the widest that fits");
+  AddChoice(flags, "--compensation", scoring.trial.method, kMethodNames, "What to do about noise");
+  flags.add_option("--iterations", scoring.trial.iterations, "How often to apply I-MAP and Kabsch");
+  flags.add_option(
+      "--noise-model", scoring.noise_model,
+      "A noise model's file, or a shipped one's name, to use in place of the database");
+  flags.add_option("--bypass-snr", scoring.engine.bypass_snr_db,
+                   "Audio with a better SNR, in dB, is not compensated");
+}
+
+void AddTrain(Program& program) {
+  const auto [flags, arguments] =
+      program.Add("train", "Train the models of a recipe", RunTrain,
+                  "  earmark-model train models/recipe.txtpb --data ../shared --output models");
+  flags.add_option("RECIPE", arguments.recipe, "What to train, and on what")->required();
+  flags.add_option("--data", arguments.data, "The folder that the recipe's paths are relative to");
+  flags.add_option("-o,--output", arguments.output, "The folder to write the models to")
+      ->required();
+  flags.add_option("--seed", arguments.seed, "A seed in place of the recipe's");
+}
+
+void AddInfo(Program& program) {
+  const auto [flags, arguments] = program.Add("info", "Validate and describe models", RunInfo,
+                                              "  earmark-model info\n"
+                                              "  earmark-model info models/narrowband.model");
+  flags.add_option("MODELS,--models", arguments.models, "A folder of models, or one model file")
+      ->envname("EARMARK_MODELS")
+      ->default_str("the shipped models");
+}
+
+void AddScore(Program& program) {
+  const auto [flags, arguments] =
+      program.Add("score", "Score a data set's trials as the server would", RunScore,
+                  "  earmark-model score data/test > scores\n"
+                  "  earmark-model score data/test --compensation imap-kabsch --iterations 2");
+  flags.add_option("DIR", arguments.directory, "A data set with a file named trials")->required();
+  AddScoringFlags(flags, arguments.scoring);
+}
+
+void AddMix(Program& program) {
+  const auto [flags, arguments] = program.Add(
+      "mix", "Write noisy copies of a recording or a data set", RunMix,
+      "  earmark-model mix call.wav --noise cafe.wav --snr 5 --output noisy.wav\n"
+      "  earmark-model mix data/test --noise *.opus --snr 0,20 --tests-only --output noisy");
+  flags.add_option("SPEECH", arguments.speech, "A recording or a data set")->required();
+  flags.add_option("--noise", arguments.noises, "Each recording gets one of these")
+      ->required()
+      ->default_str("");
+  flags.add_option("--snr", arguments.snr_db, "In dB: one value, or LOW,HIGH to draw between")
+      ->required()
+      ->delimiter(',')
+      ->expected(1, 2)
+      ->default_str("");
+  flags.add_option("-o,--output", arguments.output, "A WAV file, or a new folder for a data set")
+      ->required();
+  flags.add_flag("--tests-only", arguments.tests_only, "Leave the trials' enrolments clean");
+  flags.add_option("--seed", arguments.seed, "Sets the draws of noise, offset and SNR");
+}
+
+}  // namespace
+
+int RunCommandLine(int argc, const char* const* argv) {
+  Program program;
+  AddTrain(program);
+  AddInfo(program);
+  AddScore(program);
+  AddMix(program);
+  return program.Run(argc, argv);
+}
+
+}  // namespace earmark

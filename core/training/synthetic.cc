@@ -1,0 +1,86 @@
+#include "core/training/synthetic.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/math/matrix.h"
+#include "core/training/augment.h"
+
+namespace earmark {
+namespace {
+
+using Samples = Eigen::ArrayXf;
+
+constexpr float kTwoPi = 2 * std::numbers::pi_v<float>;
+
+float Between(Random& random, double low, double high) {
+  return static_cast<float>(low * std::pow(high / low, random.Uniform(0, 1)));
+}
+
+// What all the notes of one part have in common.
+struct Instrument {
+  int harmonics;  // With none, it plays bursts of noise.
+  float rolloff;
+  float attack_seconds;
+  float decay_seconds;
+  float vibrato_depth;
+  float vibrato_hz;
+  float glide_per_second;
+
+  static Instrument Draw(Random& random) {
+    const bool siren = random.Chance(0.15);
+    return {.harmonics = random.Chance(0.2) ? 0 : static_cast<int>(Between(random, 1, 30)),
+            .rolloff = Between(random, 0.5, 2.5),
+            .attack_seconds = Between(random, 0.002, 0.1),
+            .decay_seconds = Between(random, 0.08, 10),
+            .vibrato_depth = siren ? Between(random, 0.1, 0.4) : Between(random, 0.0005, 0.02),
+            .vibrato_hz = siren ? Between(random, 0.2, 5) : Between(random, 4, 7),
+            .glide_per_second = random.Chance(0.1) ? Between(random, 0.1, 2) : 0};
+  }
+
+  [[nodiscard]] Samples Play(float pitch_hz, Index length, float rate, Random& random) const {
+    const Samples time = Samples::LinSpaced(length, 0, static_cast<float>(length) / rate);
+    const Samples envelope =
+        (time.min(time.reverse()) / attack_seconds).min(1) * (-time / decay_seconds).exp();
+    if (harmonics == 0) {
+      return envelope * Samples::NullaryExpr(length, [&] { return random.Uniform(-1, 1); });
+    }
+    const float vibrato = kTwoPi * vibrato_hz;
+    const Samples cycles = pitch_hz * (time + glide_per_second / 2 * time.square() +
+                                       vibrato_depth / vibrato * (vibrato * time).sin());
+    const Samples phase = kTwoPi * (cycles - cycles.floor());
+    Samples note = Samples::Zero(length);
+    for (int harmonic = 1; harmonic <= harmonics; ++harmonic) {
+      const auto order = static_cast<float>(harmonic);
+      if (harmonic > 1 && order * pitch_hz > rate / 2) break;
+      note += std::pow(order, -rolloff) * (order * phase).sin();
+    }
+    return envelope * note;
+  }
+};
+
+}  // namespace
+
+Audio SyntheticSound(double seconds, int sample_rate_hz, Random& random) {
+  const auto rate = static_cast<float>(sample_rate_hz);
+  Audio sound{.samples = std::vector<float>(static_cast<std::size_t>(seconds * sample_rate_hz)),
+              .sample_rate_hz = sample_rate_hz};
+  auto mix = Samples::Map(sound.samples.data(), std::ssize(sound.samples));
+  for (std::size_t parts = 1 + random.Below(4); parts > 0; --parts) {
+    const Instrument instrument = Instrument::Draw(random);
+    const float key_hz = Between(random, 70, 1200);
+    const float beat = rate * Between(random, 0.08, 2);
+    const float legato = Between(random, 0.4, 2);
+    for (Index start = 0; start < mix.size();
+         start += static_cast<Index>(beat * Between(random, 0.7, 1.4))) {
+      const Index length = std::min(static_cast<Index>(beat * legato), mix.size() - start);
+      const float pitch_hz = key_hz * std::exp2(static_cast<float>(random.Below(15)) / 12);
+      const float loudness = Between(random, 0.3, 1);
+      mix.segment(start, length) += loudness * instrument.Play(pitch_hz, length, rate, random);
+    }
+  }
+  return Colour(sound, 8, random);
+}
+
+}  // namespace earmark

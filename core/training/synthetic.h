@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/audio/audio.h"
+#include "core/base/random.h"
+
+namespace earmark {
+
+// A sound that is not speech, but has some of its marks: a melody, chords, beeps, a siren or a
+// rhythm of bursts. A few recordings of music are too few to teach the speech detector that.
+[[nodiscard]] Audio SyntheticSound(double seconds, int sample_rate_hz, Random& random);
+
+}  // namespace earmark

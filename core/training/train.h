@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/training/recipe.h"
+
+namespace earmark {
+
+// Trains each model of the recipe on all cores, and writes it to `output` as <name>.model. The
+// recipe's paths are relative to `data`.
+absl::Status Train(const Recipe& recipe, const std::filesystem::path& data,
+                   const std::filesystem::path& output);
+
+}  // namespace earmark
