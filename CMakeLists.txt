@@ -9,6 +9,7 @@ include(cmake/ProcessorCheck.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(core)
+add_subdirectory(server)
 add_subdirectory(client)
 
 option(EARMARK_BUILD_TESTS "Build the tests and benchmarks" ON)

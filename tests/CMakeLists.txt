@@ -15,4 +15,5 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(core)
+add_subdirectory(server)
 add_subdirectory(client)

@@ -1,0 +1,5 @@
+add_subdirectory(admission)
+add_subdirectory(store)
+add_subdirectory(service)
+add_subdirectory(rpc)
+add_subdirectory(cli)

@@ -1,0 +1,3 @@
+earmark_library(admission
+  SOURCES worker_pool.cc
+  USES Threads::Threads)

@@ -1,0 +1,70 @@
+#include "server/admission/worker_pool.h"
+
+#include <array>
+#include <atomic>
+#include <future>
+#include <latch>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+namespace earmark::server {
+namespace {
+
+TEST(WorkerPool, RunsAsManyJobsAtOnceAsItHasWorkers) {
+  std::latch all_running(3);
+  std::atomic<int> done = 0;
+  {
+    WorkerPool pool(3, 0);
+    for (int i = 0; i < 3; ++i) {
+      ASSERT_TRUE(pool.TrySubmit([&] {
+        all_running.arrive_and_wait();
+        ++done;
+      }));
+    }
+  }
+  EXPECT_EQ(done, 3);
+}
+
+TEST(WorkerPool, RefusesPastItsLimitAndRunsTheRestInOrder) {
+  std::latch gate(1);
+  std::vector<int> order;
+  {
+    WorkerPool pool(1, 2);
+    EXPECT_TRUE(pool.TrySubmit([&] { gate.wait(); }));
+    EXPECT_TRUE(pool.TrySubmit([&] { order.push_back(1); }));
+    EXPECT_TRUE(pool.TrySubmit([&] { order.push_back(2); }));
+    EXPECT_FALSE(pool.TrySubmit([&] { order.push_back(3); }));
+    gate.count_down();
+  }
+  EXPECT_EQ(order, (std::vector{1, 2}));
+}
+
+TEST(WorkerPool, HasRoomAgainAfterEachJob) {
+  WorkerPool pool(1, 1);
+  for (int i = 0; i < 100; ++i) {
+    std::promise<void> finished;
+    const std::future<void> future = finished.get_future();
+    ASSERT_TRUE(pool.TrySubmit([owned = std::move(finished)] mutable { owned.set_value(); }));
+    future.wait();
+  }
+}
+
+TEST(WorkerPool, RunsEveryAdmittedJobOnceUnderContention) {
+  std::atomic<int> admitted = 0;
+  std::atomic<int> done = 0;
+  {
+    WorkerPool pool(2, 4);
+    std::array<std::jthread, 4> callers;
+    for (std::jthread& caller : callers) {
+      caller = std::jthread([&] {
+        for (int i = 0; i < 2'000; ++i) admitted += pool.TrySubmit([&] { ++done; }) ? 1 : 0;
+      });
+    }
+  }
+  EXPECT_GE(admitted, 6);
+  EXPECT_EQ(done, admitted);
+}
+
+}  // namespace
+}  // namespace earmark::server
