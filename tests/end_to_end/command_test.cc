@@ -1,0 +1,132 @@
+// The main job, through the `earmark` program.
+#include <filesystem>
+
+#include <google/protobuf/util/json_util.h>
+
+#include "earmark/v1/earmark.pb.h"
+#include "tests/end_to_end/fixture.h"
+
+namespace earmark {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+template <typename Message>
+Message FromJson(const Outcome& outcome) {
+  Message message;
+  EXPECT_TRUE(google::protobuf::util::JsonStringToMessage(outcome.out, &message).ok())
+      << outcome.out << outcome.err;
+  return message;
+}
+
+class Commands : public EndToEnd {
+ protected:
+  const std::string allison = Recording(Voice::kAllison, 12, 1);
+};
+
+TEST_F(Commands, AcceptTheSpeakerAndRejectImpostors) {
+  EnrollAllison();
+  EXPECT_THAT(Earmark({"verify", "allison", allison}), Exits(kSuccess, "ACCEPT"));
+  for (const Voice impostor : {Voice::kJune, Voice::kCarlo, Voice::kRussian}) {
+    EXPECT_THAT(Earmark({"verify", "allison", Recording(impostor, 12)}),
+                Exits(kRejected, "REJECT"));
+  }
+}
+
+TEST_F(Commands, PrintJsonWithTheProtosFieldNamesWhereverTheFlagStands) {
+  EnrollAllison();
+  const Outcome outcome = Earmark({"--json", "verify", "allison", allison});
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr(R"("decision":"ACCEPT")"), HasSubstr("speech_seconds"),
+                                 HasSubstr("noise_model"), HasSubstr("iterations")));
+  EXPECT_EQ(outcome.err, "");
+  const auto verdict = FromJson<v1::Verdict>(outcome);
+  EXPECT_GT(verdict.score(), verdict.threshold());
+  EXPECT_EQ(Earmark({"verify", "allison", allison, "--json", "--server", address}).out,
+            outcome.out);
+}
+
+TEST_F(Commands, ScoreAStoredSpeakerAFileAndAVoiceprintAlike) {
+  EnrollAllison();
+  const std::string enrolment = Recording(Voice::kAllison, 30);
+  const std::string saved = folder.path() / "allison.voiceprint";
+  ASSERT_THAT(Earmark({"extract", enrolment, "--output", saved}), Exits(kSuccess, "1 recording"));
+  using std::filesystem::perms;
+  EXPECT_EQ(std::filesystem::status(saved).permissions(), perms::owner_read | perms::owner_write);
+
+  const auto stored = FromJson<v1::Verdict>(Earmark({"verify", "allison", allison, "--json"}));
+  ASSERT_TRUE(stored.has_score());
+  for (const std::string& known : {enrolment, saved}) {
+    const Outcome compared = Earmark({"compare", known, "-", "--json"}, allison);
+    EXPECT_NEAR(FromJson<v1::Verdict>(compared).score(), stored.score(), 1e-3) << known;
+  }
+}
+
+TEST_F(Commands, VerifyABareVector) {
+  EnrollAllison();
+  const auto verify_vector_of = [&](const std::string& recording) {
+    const auto made = FromJson<v1::ExtractResponse>(Earmark({"extract", recording, "--json"}));
+    std::string text;
+    for (const float value : made.voiceprint().recordings().at(0).vectors().at(0).values()) {
+      text += std::to_string(value) + '\n';
+    }
+    return Earmark(
+        {"verify", "allison", File("probe.vector", text), "--speech-seconds", "10", "--snr", "40"});
+  };
+  EXPECT_THAT(verify_vector_of(allison), Exits(kSuccess, "ACCEPT"));
+  EXPECT_THAT(verify_vector_of(Recording(Voice::kCarlo, 12)), Exits(kRejected, "REJECT"));
+}
+
+TEST_F(Commands, TakeHeaderlessAudioByExtensionOrFlag) {
+  EnrollAllison();
+  for (const auto& [name, muxer, rate] : {std::tuple{"g722", "g722", "16000"},
+                                          {"ulaw", "mulaw", "8000"},
+                                          {"alaw", "alaw", "8000"},
+                                          {"s16le", "s16le", "22050"},
+                                          {"f32le", "f32le", "48000"}}) {
+    const std::string file = folder.path() / (std::string("call.") + name);
+    ASSERT_EQ(Process({"ffmpeg", "-i", allison, "-ar", rate, "-f", muxer, file}).Wait().status, 0);
+    const Outcome named = Earmark({"verify", "allison", file, "--rate", rate});
+    EXPECT_THAT(named, Exits(kSuccess, "ACCEPT")) << name;
+    EXPECT_EQ(Earmark({"verify", "allison", "-", "--format", name, "--rate", rate}, file).out,
+              named.out);
+  }
+}
+
+TEST_F(Commands, PassEveryOptionOfATrialOn) {
+  StartServer({"--bypass-snr-db", "200"});
+  const auto model = FromJson<v1::ServerInfo>(Earmark({"info", "--json"})).models().at(1);
+  const std::string& noise = model.noise_models().at(model.noise_models_size() - 1);
+  const auto compare = [&](const char* rate) {
+    return FromJson<v1::Verdict>(Earmark(
+        {"compare", allison, allison, "--json", "--model", model.name(), "--compensation",
+         "IMAP-Kabsch", "--iterations", "2", "--noise-model", noise, "--false-accept-rate", rate}));
+  };
+  const v1::Verdict strict = compare("0.001");
+  EXPECT_EQ(strict.model(), model.name());
+  EXPECT_EQ(strict.compensation().method(), v1::Compensation::IMAP_KABSCH);
+  EXPECT_EQ(strict.compensation().iterations(), 2);
+  EXPECT_EQ(strict.compensation().noise_model(), noise);
+  EXPECT_GT(strict.threshold(), compare("0.1").threshold());
+}
+
+TEST_F(Commands, ExplainTheirUse) {
+  EXPECT_THAT(Earmark({"--help"}), Exits(kSuccess, "earmark verify alice"));
+  EXPECT_THAT(Earmark({"compare", "--help"}), Exits(kSuccess, "Examples"));
+  for (const Words& mistake : std::vector<Words>{{},
+                                                 {"frobnicate"},
+                                                 {"verify", "allison"},
+                                                 {"verify", "allison", allison, allison},
+                                                 {"compare", allison},
+                                                 {"compare", allison, allison, allison},
+                                                 {"enroll", "\xFF", allison},
+                                                 {"info", "--no-such-flag"}}) {
+    EXPECT_THAT(Earmark(mistake), Exits(kFailed, "--help")) << testing::PrintToString(mistake);
+  }
+  EXPECT_THAT(Earmark({"extract", folder.path() / "absent.wav"}),
+              Exits(kFailed, "absent.wav: cannot read it: No such file"));
+  EXPECT_THAT(Earmark({"compare", "-", "-"}, allison), Exits(kFailed, "only once"));
+}
+
+}  // namespace
+}  // namespace earmark

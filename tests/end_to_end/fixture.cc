@@ -1,0 +1,91 @@
+#include "tests/end_to_end/fixture.h"
+
+#include <chrono>
+#include <format>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+
+#include "core/audio/wav.h"
+#include "core/base/files.h"
+
+namespace earmark {
+namespace {
+
+Words Command(const char* program, const Words& arguments) {
+  Words command{program};
+  command.append_range(arguments);
+  return command;
+}
+
+// The address that the server reports, or nothing if it ends instead.
+std::optional<std::string> AwaitAddress(Process& server) {
+  constexpr std::string_view kMark = "listening on ";
+  while (server.IsRunning()) {
+    const std::string log = server.ErrorsSoFar();
+    if (const std::size_t mark = log.find(kMark); mark != std::string::npos && log.back() == '\n') {
+      const std::size_t start = mark + kMark.size();
+      return log.substr(start, log.find('\n', start) - start);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return std::nullopt;
+}
+
+// Variables, so that a test's flags override them.
+Words WithOwnPortAndStore(Words environment, const std::string& store) {
+  environment.append_range(Words{"EARMARK_LISTEN=127.0.0.1:0", "EARMARK_STORE=" + store});
+  return environment;
+}
+
+}  // namespace
+
+void PrintTo(const Outcome& outcome, std::ostream* stream) {
+  *stream << "status " << outcome.status << '\n' << outcome.out << outcome.err;
+}
+
+std::string Wav(Voice voice, double seconds, int take) {
+  return EncodeWav(Speech(voice, seconds, take)).value();
+}
+
+std::string SilentWav() {
+  return EncodeWav({.samples = std::vector<float>(80'000), .sample_rate_hz = 16'000}).value();
+}
+
+void EndToEnd::StartServer(const Words& flags, Words environment) {
+  server.emplace(Command(EARMARK_SERVER, flags),
+                 WithOwnPortAndStore(std::move(environment), store));
+  const std::optional<std::string> listening = AwaitAddress(*server);
+  if (!listening) throw std::runtime_error(server->ErrorsSoFar());
+  address = *listening;
+}
+
+Outcome EndToEnd::RunServer(const Words& flags, Words environment) const {
+  Process second(Command(EARMARK_SERVER, flags),
+                 WithOwnPortAndStore(std::move(environment), store));
+  return AwaitAddress(second) ? second.Stop(SIGKILL) : second.Wait();
+}
+
+Outcome EndToEnd::Earmark(const Words& arguments, const std::string& input) const {
+  return Process(Command(EARMARK_CLIENT, arguments), {"EARMARK_SERVER=" + address}, input).Wait();
+}
+
+std::string EndToEnd::File(const std::string& name, std::string_view contents) const {
+  return folder.Write(name, contents);
+}
+
+std::string EndToEnd::Recording(Voice voice, double seconds, int take) const {
+  return File(std::format("{}-{}-{}.wav", static_cast<int>(voice), seconds, take),
+              Wav(voice, seconds, take));
+}
+
+void EndToEnd::EnrollAllison() const {
+  ASSERT_THAT(Earmark({"enroll", "allison", Recording(Voice::kAllison, 30)}),
+              Exits(kSuccess, "1 recording"));
+}
+
+std::string EndToEnd::StoreContents() const {
+  return ReadFile(store).value() + ReadFile(store + "-wal").value_or("");
+}
+
+}  // namespace earmark

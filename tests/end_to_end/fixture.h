@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/end_to_end/process.h"
+#include "tests/support/voices.h"
+
+namespace earmark {
+
+// The exit statuses of `earmark`.
+inline constexpr int kSuccess = 0;
+inline constexpr int kRejected = 1;
+inline constexpr int kFailed = 2;
+inline constexpr int kInconclusive = 3;
+
+MATCHER_P2(Exits, status, text, testing::PrintToString(status) + " and says " + std::string(text)) {
+  return arg.status == status && (arg.out + arg.err).contains(text);
+}
+
+void PrintTo(const Outcome& outcome, std::ostream* stream);
+
+// The bytes of a WAV file.
+std::string Wav(Voice voice, double seconds, int take = 0);
+std::string SilentWav();
+
+// A real server process on the shipped models, with a port and a store of its own.
+class EndToEnd : public testing::Test {
+ protected:
+  void SetUp() override { StartServer(); }
+
+  // Kills any earlier server, and keeps its store. Throws if the new one does not come up.
+  void StartServer(const Words& flags = {}, Words environment = {});
+  // For a second server, which is expected not to start.
+  Outcome RunServer(const Words& flags, Words environment = {}) const;
+  Outcome Earmark(const Words& arguments, const std::string& input = "/dev/null") const;
+
+  // Writes a file and returns its path.
+  std::string File(const std::string& name, std::string_view contents) const;
+  std::string Recording(Voice voice, double seconds, int take = 0) const;
+  // Enrols Allison as "allison" from take 0.
+  void EnrollAllison() const;
+  // The bytes of the store and its journal.
+  std::string StoreContents() const;
+
+  const TemporaryFolder folder;
+  const std::string store = folder.path() / "speakers.db";
+  std::optional<Process> server;
+  std::string address;
+};
+
+}  // namespace earmark
