@@ -15,6 +15,10 @@ absl::Status MakeError(Reason reason, std::string_view message) {
   return status;
 }
 
+absl::Status MakeError(Reason reason, std::string_view format, std::format_args args) {
+  return MakeError(reason, std::vformat(format, args));
+}
+
 std::string ReasonOf(const absl::Status& status) {
   return std::string(status.GetPayload(kReasonKey).value_or(absl::Cord()));
 }

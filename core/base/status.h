@@ -19,10 +19,13 @@ struct Reason {
 
 [[nodiscard]] absl::Status MakeError(Reason reason, std::string_view message);
 
+// Out of line, which spares every caller's file the compilation of std::format.
+[[nodiscard]] absl::Status MakeError(Reason reason, std::string_view format, std::format_args args);
+
 template <typename... Args>
 [[nodiscard]] absl::Status Error(Reason reason, std::format_string<Args...> format,
                                  Args&&... args) {
-  return MakeError(reason, std::format(format, std::forward<Args>(args)...));
+  return MakeError(reason, format.get(), std::make_format_args(args...));
 }
 
 // The name of the Reason that `status` was made with, or "" if it has none.
