@@ -9,6 +9,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/cli/identify.h"
 #include "core/cli/info.h"
 #include "core/cli/mix.h"
 #include "core/cli/score.h"
@@ -123,6 +124,18 @@ void AddScore(Program& program) {
   AddScoringFlags(flags, arguments.scoring);
 }
 
+void AddIdentify(Program& program) {
+  const auto [flags, arguments] = program.Add(
+      "identify", "Say which enrolled speaker made each recording, with no trained model",
+      RunIdentify,
+      "  earmark-model identify data/enrol data/test > answers\n"
+      "  earmark-model identify data/enrol data/noisy --compensation additive");
+  flags.add_option("ENROL_DIR", arguments.enrolments, "A data set of the speakers")->required();
+  flags.add_option("TEST_DIR", arguments.tests, "A data set of recordings by them")->required();
+  AddChoice(flags, "--compensation", arguments.method, kIdentificationMethodNames,
+            "What to do about noise and microphones");
+}
+
 void AddMix(Program& program) {
   const auto [flags, arguments] = program.Add(
       "mix", "Write noisy copies of a recording or a data set", RunMix,
@@ -150,6 +163,7 @@ int RunCommandLine(int argc, const char* const* argv) {
   AddTrain(program);
   AddInfo(program);
   AddScore(program);
+  AddIdentify(program);
   AddMix(program);
   return program.Run(argc, argv);
 }
