@@ -29,6 +29,12 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path) {
 
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents) {
   std::error_code cause;
+  // The rename below would put a file in the place of a pipe or a device, even of /dev/null.
+  if (const auto status = std::filesystem::status(path, cause);
+      exists(status) && !is_regular_file(status)) {
+    return Error(kFileError, "cannot write {}: it is not a regular file", path.string());
+  }
+  cause.clear();
   if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), cause);
   if (cause) return Failure("write", path, cause);
   const std::filesystem::path draft = path.string() + ".partial";
