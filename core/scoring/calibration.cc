@@ -14,9 +14,11 @@ namespace {
 
 using Terms = Eigen::Matrix<double, Calibration::kTerms, 1>;
 
-// Both span the range that the curves are fitted on, outside which they are not trusted.
-constexpr std::array kSecondsGrid{1.F, 3.F, 30.F};
-constexpr std::array kSnrGridDb{-5.F, 5.F, 15.F, 30.F};
+// Both span the range that the curves are fitted on, outside which they are not trusted. The curves
+// are straight in a side's brevity, but may peak at any SNR.
+constexpr std::array kSecondsGrid{1.F, 30.F};
+constexpr std::array kSnrGridDb{-5.F, -2.5F, 0.F,  2.5F,  5.F,  7.5F,  10.F, 12.5F,
+                                15.F, 17.5F, 20.F, 22.5F, 25.F, 27.5F, 30.F};
 
 // Each is about 0 at best and 1 at worst.
 struct Handicap {
