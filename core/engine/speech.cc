@@ -17,7 +17,8 @@ float NeededBandwidthHz(const Model& model) {
 }
 
 float ClippedShare(const VectorView& samples) {
-  return (samples.array().abs() >= 0.999F).cast<float>().mean();
+  constexpr float kFullScale = 0.98F;  // The most that G.711 can hold.
+  return (samples.array().abs() >= kFullScale).cast<float>().mean();
 }
 
 // The listed frames of `power`. Two rates' frame counts can differ by one.
