@@ -1,5 +1,6 @@
 #include "core/engine/engine.h"
 
+#include <cmath>
 #include <ranges>
 #include <utility>
 
@@ -20,6 +21,9 @@ Engine::Engine(std::vector<Model> models, const EngineOptions& options)
 
 absl::StatusOr<Engine> Engine::Load(const std::filesystem::path& directory,
                                     const EngineOptions& options) {
+  if (std::isnan(options.bypass_snr_db)) {
+    return Error(kInvalidOption, "bypass_snr_db is NaN, and must be a number");
+  }
   ASSIGN_OR_RETURN(std::vector<Model> models, LoadModels(directory));
   return Engine(std::move(models), options);
 }
