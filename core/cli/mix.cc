@@ -113,6 +113,9 @@ absl::Status RunMix(const MixArguments& arguments) {
   }
   std::vector<Audio> noises;
   for (const std::filesystem::path& path : arguments.noises) {
+    if (std::error_code absent; std::filesystem::equivalent(path, arguments.output, absent)) {
+      return Error(kInvalidOption, "--output is one of the noises, which would be overwritten");
+    }
     ASSIGN_OR_RETURN(noises.emplace_back(), DecodeFile(path));
     if (!(SpeechPower(noises.back()) > 0))
       return Error(kInvalidOption, "{} has no sound", path.string());
