@@ -6,6 +6,7 @@
 #include <memory>
 #include <print>
 #include <ranges>
+#include <system_error>
 
 #include <CLI/CLI.hpp>
 
@@ -48,6 +49,8 @@ class Program {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : kFailure;
+    } catch (const std::system_error& error) {  // From std::println or std::filesystem.
+      status_ = absl::UnknownError(error.what());
     }
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       status_.Update(absl::DataLossError("the results could not all be written"));
