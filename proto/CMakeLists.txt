@@ -5,6 +5,11 @@ protobuf_generate(TARGET earmark_format_protos IMPORT_DIRS "${CMAKE_CURRENT_SOUR
 target_include_directories(earmark_format_protos SYSTEM
   PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
 
+earmark_library(evaluation_protos
+  SOURCES earmark/format/v1/evaluation.proto
+  USES earmark::format_protos)
+protobuf_generate(TARGET earmark_evaluation_protos IMPORT_DIRS "${CMAKE_CURRENT_SOURCE_DIR}")
+
 earmark_library(api_protos
   SOURCES earmark/v1/earmark.proto google/rpc/error_details.proto google/rpc/status.proto
   USES earmark::format_protos)

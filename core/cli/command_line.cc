@@ -10,6 +10,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/cli/evaluate.h"
 #include "core/cli/identify.h"
 #include "core/cli/info.h"
 #include "core/cli/mix.h"
@@ -139,6 +140,48 @@ void AddIdentify(Program& program) {
             "What to do about noise and microphones");
 }
 
+// In place of the one method that AddScoringFlags takes.
+void AddMethodsFlag(CLI::App& flags, std::vector<Method>& methods) {
+  const std::map<std::string, Method> by_name(kMethodNames.begin(), kMethodNames.end());
+  const auto choose = [&methods, by_name](const std::vector<std::string>& names) {
+    methods.clear();
+    for (const std::string& name : names) methods.push_back(by_name.at(name));
+  };
+  flags.remove_option(flags.get_option("--compensation"));
+  flags.add_option_function<std::vector<std::string>>("--compensation", choose, "What to compare")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(CLI::IsMember(by_name, CLI::ignore_case))
+      ->default_str(std::format("{},{}", NameOf(methods.front()), NameOf(methods.back())));
+}
+
+void AddEvaluate(Program& program) {
+  const auto [flags, arguments] = program.Add(
+      "evaluate", "Measure the errors on a data set's trials, with and without noise", RunEvaluate,
+      "  earmark-model evaluate data/test\n"
+      "  earmark-model evaluate data/test --noise cafe.wav car.wav --snr 0,10 --report noise.html\n"
+      "  earmark-model evaluate data/test --g711 --compensation none,imap,pmc --json");
+  EvaluationPlan& plan = arguments.plan;
+  flags.add_option("DIR", plan.directory, "A data set with a file named trials")->required();
+  AddScoringFlags(flags, arguments.scoring);
+  AddMethodsFlag(flags, plan.methods);
+  flags.add_option("--noise", plan.noises, "Noises to add to the test side")->default_str("");
+  flags.add_option("--snr", plan.snrs_db, "In dB; each noise is added at each")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->default_str("");
+  flags.add_flag("--mixed", plan.mixed, "Draw each recording's noise, and its SNR from LOW,HIGH");
+  flags.add_flag("--both-sides", plan.treatment.noisy_enrolment, "Add the noise to enrolments too");
+  flags.add_option("--learned", plan.learned, "A noise model's file for each noise, in order")
+      ->default_str("")
+      ->excludes("--noise-model");
+  flags.add_option("--test-seconds", plan.treatment.test_seconds, "Cut the test side to so many");
+  flags.add_flag("--g711", plan.treatment.g711, "Pass both sides through a telephone line");
+  flags.add_option("--seed", plan.seed, "Sets the draws of the noise and of the intervals");
+  flags.add_flag("--json", arguments.json, "Print JSON in place of the table");
+  flags.add_option("--report", arguments.report, "Also write an HTML page with plots to this file");
+}
+
 void AddMix(Program& program) {
   const auto [flags, arguments] = program.Add(
       "mix", "Write noisy copies of a recording or a data set", RunMix,
@@ -167,6 +210,7 @@ int RunCommandLine(int argc, const char* const* argv) {
   AddInfo(program);
   AddScore(program);
   AddIdentify(program);
+  AddEvaluate(program);
   AddMix(program);
   return program.Run(argc, argv);
 }

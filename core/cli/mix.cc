@@ -1,53 +1,18 @@
 #include "core/cli/mix.h"
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 #include <ranges>
 #include <set>
 
-#include "core/audio/mix.h"
-#include "core/audio/resample.h"
 #include "core/audio/wav.h"
-#include "core/base/checks.h"
 #include "core/base/files.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/data/trial_set.h"
+#include "core/evaluation/mixer.h"
 
 namespace earmark {
 namespace {
-
-// Adds the noises to speech of any rate. Thread-safe.
-class Mixer {
- public:
-  Mixer(std::vector<Audio> noises, const MixArguments& arguments)
-      : noises_(std::move(noises)),
-        snr_db_(std::ranges::minmax(arguments.snr_db)),
-        random_(arguments.seed) {}
-
-  // The draws depend on the seed and the id alone.
-  Audio Mix(const Audio& speech, std::string_view id) {
-    Random random = random_.Fork(id);
-    const Audio& noise = NoiseAt(random.Below(noises_.size()), speech.sample_rate_hz);
-    const double snr_db = random.Uniform(snr_db_.min, snr_db_.max);
-    return MixNoise(speech, noise, snr_db, random);
-  }
-
- private:
-  const Audio& NoiseAt(std::size_t noise, int sample_rate_hz) {
-    const std::scoped_lock lock(mutex_);
-    const auto [found, is_new] = resampled_.try_emplace({noise, sample_rate_hz});
-    if (is_new) found->second = Resample(noises_[noise], sample_rate_hz);
-    return found->second;
-  }
-
-  const std::vector<Audio> noises_;
-  const std::ranges::minmax_result<double> snr_db_;
-  const Random random_;
-  std::mutex mutex_;
-  std::map<std::pair<std::size_t, int>, Audio> resampled_;
-};
 
 absl::Status WriteWav(const std::filesystem::path& path, const Audio& audio) {
   ASSIGN_OR_RETURN(const std::string wav, EncodeWav(audio));
@@ -66,7 +31,8 @@ absl::StatusOr<std::set<std::string>> EnrolmentsOf(const std::filesystem::path& 
   return ids;
 }
 
-absl::Status MixDataSet(Mixer& mixer, const MixArguments& arguments) {
+absl::Status MixDataSet(const Mixer& mixer, const NoiseChoice& choice,
+                        const MixArguments& arguments) {
   ASSIGN_OR_RETURN(const std::vector<Utterance> utterances, ReadDataSet(arguments.speech));
   std::set<std::string> clean;
   if (arguments.tests_only) {
@@ -80,8 +46,9 @@ absl::Status MixDataSet(Mixer& mixer, const MixArguments& arguments) {
          progress.Step();
          const Utterance& utterance = utterances[i];
          ASSIGN_OR_RETURN(const Audio audio, LoadAudio(utterance));
-         return WriteWav(arguments.output / file_of(i),
-                         clean.contains(utterance.id) ? audio : mixer.Mix(audio, utterance.id));
+         return WriteWav(
+             arguments.output / file_of(i),
+             clean.contains(utterance.id) ? audio : mixer.Mix(audio, utterance.id, choice));
        })) {
     RETURN_IF_ERROR(status);
   }
@@ -104,13 +71,12 @@ absl::Status MixDataSet(Mixer& mixer, const MixArguments& arguments) {
 }  // namespace
 
 absl::Status RunMix(const MixArguments& arguments) {
-  for (const double snr_db : arguments.snr_db) {
-    RETURN_IF_ERROR(CheckRange(kInvalidOption, "--snr", snr_db, -40, 100));
-  }
+  RETURN_IF_ERROR(CheckSnrs(arguments.snr_db));
   if (std::error_code absent;
       std::filesystem::equivalent(arguments.speech, arguments.output, absent)) {
     return Error(kInvalidOption, "--output is the speech itself, which would be overwritten");
   }
+<<<<<<< HEAD
   std::vector<Audio> noises;
   for (const std::filesystem::path& path : arguments.noises) {
     if (std::error_code absent; std::filesystem::equivalent(path, arguments.output, absent)) {
@@ -122,8 +88,15 @@ absl::Status RunMix(const MixArguments& arguments) {
   }
   Mixer mixer(std::move(noises), arguments);
   if (std::filesystem::is_directory(arguments.speech)) return MixDataSet(mixer, arguments);
+=======
+  ASSIGN_OR_RETURN(std::vector<Audio> noises, LoadNoises(arguments.noises));
+  const Mixer mixer(std::move(noises), arguments.seed);
+  const auto [lowest_db, highest_db] = std::ranges::minmax(arguments.snr_db);
+  const NoiseChoice choice{.lowest_snr_db = lowest_db, .highest_snr_db = highest_db};
+  if (std::filesystem::is_directory(arguments.speech)) return MixDataSet(mixer, choice, arguments);
+>>>>>>> 38d1e28 (Add earmark-model evaluate)
   ASSIGN_OR_RETURN(const Audio speech, DecodeFile(arguments.speech));
-  return WriteWav(arguments.output, mixer.Mix(speech, ""));
+  return WriteWav(arguments.output, mixer.Mix(speech, "", choice));
 }
 
 }  // namespace earmark

@@ -13,3 +13,4 @@ add_dependencies(engine_test earmark-model)
 target_compile_definitions(engine_test PRIVATE
   EARMARK_MODEL_COMMAND="$<TARGET_FILE:earmark-model>"
   EARMARK_MODELS="${PROJECT_SOURCE_DIR}/models")
+add_subdirectory(evaluation)
