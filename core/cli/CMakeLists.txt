@@ -1,6 +1,7 @@
 earmark_library(model_cli
-  SOURCES command_line.cc evaluate.cc identify.cc info.cc mix.cc score.cc scoring.cc train.cc
-  USES earmark::evaluation earmark::identification earmark::training
+  SOURCES command_line.cc evaluate.cc identify.cc info.cc mix.cc papers.cc score.cc scoring.cc
+          train.cc
+  USES earmark::evaluation earmark::identification earmark::papers earmark::training
   PRIVATE_USES CLI11::CLI11)
 # Optimising the parser's templates takes long and gains nothing.
 set_source_files_properties(command_line.cc PROPERTIES

@@ -14,6 +14,7 @@
 #include "core/cli/identify.h"
 #include "core/cli/info.h"
 #include "core/cli/mix.h"
+#include "core/cli/papers.h"
 #include "core/cli/score.h"
 #include "core/cli/train.h"
 
@@ -182,6 +183,17 @@ void AddEvaluate(Program& program) {
   flags.add_option("--report", arguments.report, "Also write an HTML page with plots to this file");
 }
 
+void AddPapers(Program& program) {
+  const auto [flags, arguments] =
+      program.Add("papers", "Repeat the experiments of the two papers", RunPapers,
+                  "  earmark-model papers models/recipe.txtpb --data ../shared --plot papers.svg");
+  flags.add_option("RECIPE", arguments.recipe, "The recipe of the models")->required();
+  flags.add_option("--data", arguments.data, "The shared folder of speech and noise")->required();
+  AddModelsFlag(flags, arguments.models);
+  flags.add_option("--model", arguments.model, "The model to use, if not the widest");
+  flags.add_option("--plot", arguments.plot, "Also write an SVG plot to this file");
+}
+
 void AddMix(Program& program) {
   const auto [flags, arguments] = program.Add(
       "mix", "Write noisy copies of a recording or a data set", RunMix,
@@ -212,6 +224,7 @@ int RunCommandLine(int argc, const char* const* argv) {
   AddIdentify(program);
   AddEvaluate(program);
   AddMix(program);
+  AddPapers(program);
   return program.Run(argc, argv);
 }
 

@@ -3,3 +3,5 @@ earmark_library(evaluation
           plot.cc report.cc summary.cc table.cc telephone.cc
   USES earmark::engine
   PRIVATE_USES earmark::evaluation_protos absl::strings)
+
+add_subdirectory(papers)
