@@ -38,8 +38,8 @@ template <typename Actual, typename Expected>
 // Runs a test once with each instruction set that the kernels are built for and the processor has.
 class InstructionSetTest : public testing::TestWithParam<std::int64_t> {
  protected:
-  InstructionSetTest() { hwy::SetSupportedTargetsForTest(GetParam()); }
-  ~InstructionSetTest() override { hwy::SetSupportedTargetsForTest(0); }
+  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
 };
 
 }  // namespace earmark

@@ -124,7 +124,7 @@ TEST_F(CompensationTest, SelectionFindsThePlantedNoiseAndLeavesCleanVectorsAlone
       model.entries.push_back(NoiseEntry::Create(own, 0, Joint(clean_, vectors)).value());
     }
   }
-  const std::array<const NoiseModel*, 3> database{&models[0], &models[1], &models[2]};
+  const std::array<const NoiseModel*, 3> database{&models.at(0), &models.at(1), &models.at(2)};
   const Density clean = Density::Create(prior_).value();
   const auto closest = [&](const MatrixD& vectors, Index row) {
     const auto match = ClosestNoise(vectors.row(row).cast<float>(), kind, database, clean);
