@@ -76,25 +76,16 @@ absl::Status RunMix(const MixArguments& arguments) {
       std::filesystem::equivalent(arguments.speech, arguments.output, absent)) {
     return Error(kInvalidOption, "--output is the speech itself, which would be overwritten");
   }
-<<<<<<< HEAD
-  std::vector<Audio> noises;
   for (const std::filesystem::path& path : arguments.noises) {
     if (std::error_code absent; std::filesystem::equivalent(path, arguments.output, absent)) {
       return Error(kInvalidOption, "--output is one of the noises, which would be overwritten");
     }
-    ASSIGN_OR_RETURN(noises.emplace_back(), DecodeFile(path));
-    if (!(SpeechPower(noises.back()) > 0))
-      return Error(kInvalidOption, "{} has no sound", path.string());
   }
-  Mixer mixer(std::move(noises), arguments);
-  if (std::filesystem::is_directory(arguments.speech)) return MixDataSet(mixer, arguments);
-=======
   ASSIGN_OR_RETURN(std::vector<Audio> noises, LoadNoises(arguments.noises));
   const Mixer mixer(std::move(noises), arguments.seed);
   const auto [lowest_db, highest_db] = std::ranges::minmax(arguments.snr_db);
   const NoiseChoice choice{.lowest_snr_db = lowest_db, .highest_snr_db = highest_db};
   if (std::filesystem::is_directory(arguments.speech)) return MixDataSet(mixer, choice, arguments);
->>>>>>> 38d1e28 (Add earmark-model evaluate)
   ASSIGN_OR_RETURN(const Audio speech, DecodeFile(arguments.speech));
   return WriteWav(arguments.output, mixer.Mix(speech, "", choice));
 }
