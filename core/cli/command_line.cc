@@ -168,6 +168,7 @@ void AddEvaluate(Program& program) {
   AddMethodsFlag(flags, plan.methods);
   flags.add_option("--noise", plan.noises, "Noises to add to the test side")->default_str("");
   flags.add_option("--snr", plan.snrs_db, "In dB; each noise is added at each")
+      ->check(CLI::Number)
       ->delimiter(',')
       ->allow_extra_args(false)
       ->default_str("");

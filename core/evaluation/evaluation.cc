@@ -68,10 +68,10 @@ TrialOptions OptionsFor(TrialOptions options, const Condition& condition, Method
 // Turns verdicts into the results of an Evaluation.
 class Tally {
  public:
-  Tally(const EvaluationPlan& plan, std::vector<Label> labels, double false_accept_rate)
+  Tally(const EvaluationPlan& plan, std::vector<Label> labels, const TrialOptions& options)
       : labels_(std::move(labels)),
         evaluation_{.plan = plan,
-                    .false_accept_rate = false_accept_rate,
+                    .options = options,
                     .trials = labels_.size(),
                     .targets = static_cast<std::size_t>(
                         std::ranges::count_if(labels_, &Label::is_target))} {}
@@ -161,7 +161,7 @@ absl::StatusOr<Evaluation> Evaluate(const Engine& engine, const EvaluationPlan& 
   ASSIGN_OR_RETURN(const std::vector<Condition> conditions, ConditionsOf(plan));
   const ConditionedTrials trials(engine, set, mixer, conditions, plan.treatment, options.model);
 
-  Tally tally(plan, std::move(labels), options.false_accept_rate);
+  Tally tally(plan, std::move(labels), options);
   for (const auto& [i, condition] : std::views::enumerate(conditions)) {
     for (const Method method : plan.methods) {
       ASSIGN_OR_RETURN(const std::vector<Verdict> verdicts,

@@ -46,7 +46,7 @@ struct Result {
 
 struct Evaluation {
   EvaluationPlan plan;
-  double false_accept_rate = 0;
+  TrialOptions options;
   std::size_t trials = 0;
   std::size_t targets = 0;
   int speakers = 0;

@@ -21,7 +21,7 @@ constexpr double kLeft = 52;
 constexpr double kTop = 32;
 constexpr double kPanelWidth = kLeft + kFrame + 18;
 constexpr double kPanelHeight = kTop + kFrame + 46;
-constexpr double kLegendColumn = 150;
+constexpr double kLetterWidth = 6;
 constexpr double kLegendRow = 18;
 
 // Okabe and Ito's, which the colour-blind can tell apart.
@@ -132,10 +132,11 @@ std::string DrawSvg(std::span<const Plot> plots) {
   }
   Point key{.x = kLeft, .y = kPanelHeight + (kLegendRow / 2)};
   for (const auto& [i, series] : std::views::enumerate(plots.front().series)) {
-    if (key.x + kLegendColumn > width) key = {.x = kLeft, .y = key.y + kLegendRow};
+    const double key_width = 38 + (kLetterWidth * static_cast<double>(series.name.size()));
+    if (key.x + key_width > width) key = {.x = kLeft, .y = key.y + kLegendRow};
     body += Line(std::array{key, Point{key.x + 18, key.y}}, ColourOf(i), 3);
     body += Text({key.x + 24, key.y + 4}, series.name, "");
-    key.x += kLegendColumn;
+    key.x += key_width;
   }
   return std::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" viewBox="0 0 {0} {1}" )"
                      R"(font-family="sans-serif" font-size="12" fill="#24292f">)"

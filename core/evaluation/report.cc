@@ -120,10 +120,11 @@ std::string Section(std::string_view heading, std::string_view guide, std::span<
 std::string AsHtml(const Evaluation& evaluation) {
   return std::string(kHead) + Paragraph(Describe(evaluation)) + "<div class=wide>" +
          ResultsTable(evaluation).AsHtml() + "</div>\n" + Paragraph(ExplainUnscored(evaluation)) +
-         Section("Errors against SNR",
-                 "The first three are means over the noises. False accepts and rejects are those "
-                 "of the server's own decisions.",
-                 SnrPlots(evaluation)) +
+         Section(
+             "Errors against SNR",
+             "The first three plots are means over the noises. False accepts and rejects are those "
+             "of the server's own decisions.",
+             SnrPlots(evaluation)) +
          Section("DET curves",
                  "The trade between the two errors as one threshold moves; lower left is better. "
                  "A dot marks the server's own decisions. It can lie off its curve, since each "

@@ -37,9 +37,18 @@ Cell ToCell(const Estimate& estimate, const Column& column) {
 
 std::vector<std::string> Describe(const Evaluation& evaluation) {
   const EvaluationPlan& plan = evaluation.plan;
-  std::vector sentences{std::format("{}: {} trials among {} speakers, {} of them targets.",
-                                    Printable(plan.directory.string()), evaluation.trials,
-                                    evaluation.speakers, evaluation.targets)};
+  std::vector sentences{
+      std::format("The data set {} has {} trials among {} speakers, {} of them targets.",
+                  Printable(plan.directory.string()), evaluation.trials, evaluation.speakers,
+                  evaluation.targets)};
+  const TrialOptions& options = evaluation.options;
+  if (!options.model.empty()) sentences.push_back(std::format("The model is {}.", options.model));
+  if (!options.noise_model.empty()) {
+    sentences.push_back(std::format("The noise model is {}.", options.noise_model));
+  }
+  if (options.iterations > 1) {
+    sentences.push_back(std::format("I-MAP and Kabsch are applied {} times.", options.iterations));
+  }
   if (const auto seconds = plan.treatment.test_seconds) {
     sentences.push_back(std::format("The test side is cut to its first {:g} s.", *seconds));
   }
@@ -58,7 +67,7 @@ std::vector<std::string> Describe(const Evaluation& evaluation) {
   if (plan.treatment.g711) sentences.emplace_back("Both sides go through G.711 at 8 kHz.");
   sentences.push_back(std::format(
       "Thresholds are set for {:g}% false accepts. Under each figure is its 95% interval.",
-      100 * evaluation.false_accept_rate));
+      100 * options.false_accept_rate));
   return sentences;
 }
 
@@ -99,7 +108,7 @@ absl::StatusOr<std::string> AsJson(const Evaluation& evaluation) {
   message.set_trials(evaluation.trials);
   message.set_targets(evaluation.targets);
   message.set_speakers(evaluation.speakers);
-  message.set_false_accept_rate(evaluation.false_accept_rate);
+  message.set_false_accept_rate(evaluation.options.false_accept_rate);
   for (const Result& result : evaluation.results) {
     ResultMessage& out = *message.add_results();
     out.set_condition(result.condition);
