@@ -18,6 +18,8 @@ constexpr int kGaussians = 128;
 // of all frames.
 constexpr float kTrainingFloor = 0.1F;
 constexpr float kRefitFloor = 0.2F;
+// How often the filter between the microphones is estimated, starting from none.
+constexpr int kFilterRounds = 2;
 
 Matrix CentredCepstra(const Matrix& power) {
   Matrix cepstra = Cepstra(power);
@@ -38,8 +40,8 @@ double LogVolume(const Matrix& cepstra) {
 }
 
 // Each band's gain in the filter that turns the mean log spectrum of `from` into that of `to`
-// (equation 4). Only its level and two cepstra are kept, and it is not iterated: a freer filter
-// shapes the noise until an impostor's model fits.
+// (equation 4). Only its level and two cepstra are kept: a freer filter shapes the noise until an
+// impostor's model fits.
 RowVector FilterBetween(const Matrix& from, const Matrix& to) {
   constexpr int kOrders = 3;
   constexpr float kFloor = 1e-7F;
@@ -71,7 +73,8 @@ double SpeakerModel::Score(const Spectra& test, IdentificationMethod method) con
     case IdentificationMethod::kCms:
       return ScoreWithoutMeans(test);
     case IdentificationMethod::kAdditive:
-      return MeanLogLikelihood(Refit(Cepstra(EnrolmentIn(test.noise))), Cepstra(test.power));
+      return MeanLogLikelihood(Refit(Cepstra(AddNoise(enrolment_.power, test.noise))),
+                               Cepstra(test.power));
     case IdentificationMethod::kChannel:
       return ScoreAcrossChannels(test);
     case IdentificationMethod::kSymmetric:
@@ -87,10 +90,6 @@ Gmm SpeakerModel::Refit(const Matrix& cepstra) const {
   return Maximize(statistics, gmm_, kRefitFloor * variances);
 }
 
-Matrix SpeakerModel::EnrolmentIn(const Matrix& noise) const {
-  return AddNoise(enrolment_.power, noise);
-}
-
 // Moving the test to the mixture's mean is the same as moving both to zero.
 double SpeakerModel::ScoreWithoutMeans(const Spectra& test) const {
   Matrix cepstra = CentredCepstra(test.power);
@@ -100,9 +99,12 @@ double SpeakerModel::ScoreWithoutMeans(const Spectra& test) const {
 
 // Section 2.1.
 double SpeakerModel::ScoreAcrossChannels(const Spectra& test) const {
-  const RowVector filter = FilterBetween(test.power, EnrolmentIn(test.noise));
-  const Gmm gmm = Refit(CentredCepstra(EnrolmentIn(test.noise * filter.asDiagonal())));
-  return MeanLogLikelihood(gmm, CentredCepstra(test.power));
+  Matrix enrolment = AddNoise(enrolment_.power, test.noise);
+  for (int round = 0; round < kFilterRounds; ++round) {
+    const RowVector filter = FilterBetween(test.power, enrolment);
+    enrolment = AddNoise(enrolment_.power, test.noise * filter.asDiagonal());
+  }
+  return MeanLogLikelihood(Refit(CentredCepstra(enrolment)), CentredCepstra(test.power));
 }
 
 // Section 2.2. Each speaker is scored on differently altered frames, and noise draws frames
@@ -110,12 +112,15 @@ double SpeakerModel::ScoreAcrossChannels(const Spectra& test) const {
 // noisiest enrolment. Adding the frames' log volume measures it in units of their own spread. For
 // the same reason the test gets the enrolment's noise frame by frame, and not its mean.
 double SpeakerModel::ScoreInBothNoises(const Spectra& test) const {
-  const RowVector filter =
-      FilterBetween(AddNoise(test.power, enrolment_.noise), EnrolmentIn(test.noise));
-  const Gmm gmm = Refit(CentredCepstra(EnrolmentIn(test.noise * filter.asDiagonal())));
-  const Matrix cepstra =
-      CentredCepstra(AddNoise(test.power, enrolment_.noise * filter.cwiseInverse().asDiagonal()));
-  return MeanLogLikelihood(gmm, cepstra) + LogVolume(cepstra);
+  Matrix enrolment = AddNoise(enrolment_.power, test.noise);
+  Matrix altered = AddNoise(test.power, enrolment_.noise);
+  for (int round = 0; round < kFilterRounds; ++round) {
+    const RowVector filter = FilterBetween(altered, enrolment);
+    enrolment = AddNoise(enrolment_.power, test.noise * filter.asDiagonal());
+    altered = AddNoise(test.power, enrolment_.noise * filter.cwiseInverse().asDiagonal());
+  }
+  const Matrix cepstra = CentredCepstra(altered);
+  return MeanLogLikelihood(Refit(CentredCepstra(enrolment)), cepstra) + LogVolume(cepstra);
 }
 
 }  // namespace earmark

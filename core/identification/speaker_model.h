@@ -22,9 +22,6 @@ class SpeakerModel {
   // The mixture of the enrolment's frames once they have become `cepstra`.
   [[nodiscard]] Gmm Refit(const Matrix& cepstra) const;
 
-  // The enrolment's mel power, plus `noise` from a test.
-  [[nodiscard]] Matrix EnrolmentIn(const Matrix& noise) const;
-
   [[nodiscard]] double ScoreWithoutMeans(const Spectra& test) const;
   [[nodiscard]] double ScoreAcrossChannels(const Spectra& test) const;
   [[nodiscard]] double ScoreInBothNoises(const Spectra& test) const;

@@ -14,3 +14,4 @@ target_compile_definitions(engine_test PRIVATE
   EARMARK_MODEL_COMMAND="$<TARGET_FILE:earmark-model>"
   EARMARK_MODELS="${PROJECT_SOURCE_DIR}/models")
 add_subdirectory(evaluation)
+add_subdirectory(identification)

@@ -1,0 +1,3 @@
+earmark_test(identification
+  SOURCES identification_test.cc
+  USES earmark::identification earmark::test_support)
