@@ -76,6 +76,19 @@ Result<v1::ExtractResponse> Client::Extract(const v1::ExtractRequest& request) c
   return connection_->Call(&Stub::Extract, request);
 }
 
+Result<v1::ListNoiseModelsResponse> Client::ListNoiseModels() const {
+  return connection_->Call(&Stub::ListNoiseModels, v1::ListNoiseModelsRequest());
+}
+
+Result<v1::NoiseModel> Client::CreateNoiseModel(const v1::CreateNoiseModelRequest& request) const {
+  return connection_->Call(&Stub::CreateNoiseModel, request);
+}
+
+Result<v1::DeleteNoiseModelResponse> Client::DeleteNoiseModel(
+    const v1::DeleteNoiseModelRequest& request) const {
+  return connection_->Call(&Stub::DeleteNoiseModel, request);
+}
+
 Result<v1::ServerInfo> Client::GetServerInfo() const {
   return connection_->Call(&Stub::GetServerInfo, v1::GetServerInfoRequest());
 }

@@ -47,6 +47,11 @@ class Client {
   [[nodiscard]] Result<v1::Verdict> Verify(const v1::VerifyRequest& request) const;
   [[nodiscard]] Result<v1::Verdict> Compare(const v1::CompareRequest& request) const;
   [[nodiscard]] Result<v1::ExtractResponse> Extract(const v1::ExtractRequest& request) const;
+  [[nodiscard]] Result<v1::ListNoiseModelsResponse> ListNoiseModels() const;
+  [[nodiscard]] Result<v1::NoiseModel> CreateNoiseModel(
+      const v1::CreateNoiseModelRequest& request) const;
+  [[nodiscard]] Result<v1::DeleteNoiseModelResponse> DeleteNoiseModel(
+      const v1::DeleteNoiseModelRequest& request) const;
   [[nodiscard]] Result<v1::ServerInfo> GetServerInfo() const;
 
  private:

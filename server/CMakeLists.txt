@@ -1,5 +1,6 @@
 add_subdirectory(admission)
 add_subdirectory(store)
+add_subdirectory(noise)
 add_subdirectory(service)
 add_subdirectory(rpc)
 add_subdirectory(cli)

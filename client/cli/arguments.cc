@@ -34,31 +34,33 @@ class Grammar {
     app_.set_version_flag("--version", EARMARK_VERSION);
     AddGlobalFlags();
 
-    CLI::App& enroll = AddCommand(Command::kEnroll, "enroll", "Add recordings to a speaker",
+    CLI::App& enroll = AddCommand(app_, Command::kEnroll, "enroll", "Add recordings to a speaker",
                                   "  earmark enroll alice first.wav second.flac");
     AddSpeaker(enroll);
     AddFiles(enroll, "Recordings of the speaker; all are added, or none");
 
-    CLI::App& verify = AddCommand(Command::kVerify, "verify", "Is this an enrolled speaker?",
+    CLI::App& verify = AddCommand(app_, Command::kVerify, "verify", "Is this an enrolled speaker?",
                                   "  earmark verify alice call.wav --false-accept-rate 0.001\n"
                                   "  earmark verify alice - --format ulaw < call");
     AddSpeaker(verify);
     AddFiles(verify, "The voice to judge")->expected(1)->allow_extra_args(false);
     AddTrialFlags(verify);
 
-    CLI::App& compare = AddCommand(Command::kCompare, "compare", "Are these the same voice?",
+    CLI::App& compare = AddCommand(app_, Command::kCompare, "compare", "Are these the same voice?",
                                    "  earmark compare known.wav call.wav --compensation none\n"
                                    "  earmark compare alice.voiceprint call.wav");
     AddFiles(compare, "The known voice, then the voice to judge")->expected(2);
     AddTrialFlags(compare);
 
-    CLI::App& extract = AddCommand(Command::kExtract, "extract", "Make a voiceprint to keep",
+    CLI::App& extract = AddCommand(app_, Command::kExtract, "extract", "Make a voiceprint to keep",
                                    "  earmark extract a.wav b.wav --output alice.voiceprint\n"
                                    "  earmark extract a.wav --json");
     AddFiles(extract, "Recordings of one person");
     extract.add_option("-o,--output", arguments_.output, "Save it here, as NAME.voiceprint");
 
-    AddCommand(Command::kInfo, "info", "Show the server's models and limits", "  earmark info");
+    AddNoiseCommands();
+    AddCommand(app_, Command::kInfo, "info", "Show the server's models and limits",
+               "  earmark info");
   }
 
  private:
@@ -75,9 +77,30 @@ class Grammar {
         ->check(CLI::Range(1, 86'400));
   }
 
-  CLI::App& AddCommand(Command command, const std::string& name, const std::string& summary,
-                       std::string_view examples) {
-    return *app_.add_subcommand(name, summary)
+  void AddNoiseCommands() {
+    CLI::App& noise = *app_.add_subcommand("noise", "List, add or delete noise models")
+                           ->footer("Make a noise model with earmark-model learn-noise.");
+    noise.require_subcommand(1);
+    AddCommand(noise, Command::kListNoise, "list", "Show the shipped and added noise models",
+               "  earmark noise list");
+
+    CLI::App& add = AddCommand(noise, Command::kAddNoise, "add", "Store a learned noise model",
+                               "  earmark noise add kiosk.noise\n"
+                               "  earmark noise add kiosk.noise --name lobby");
+    add.add_option("FILE", arguments_.noise_file, "From earmark-model learn-noise")->required();
+    add.add_option("--name", arguments_.noise_name, "A name in place of the one in the file")
+        ->check(RequireUtf8);
+
+    AddCommand(noise, Command::kDeleteNoise, "delete", "Delete an added noise model",
+               "  earmark noise delete kiosk")
+        .add_option("NAME", arguments_.noise_name, "The noise model's name")
+        ->required()
+        ->check(RequireUtf8);
+  }
+
+  CLI::App& AddCommand(CLI::App& parent, Command command, const std::string& name,
+                       const std::string& summary, std::string_view examples) {
+    return *parent.add_subcommand(name, summary)
                 ->footer(std::format("Examples:\n{}\n\nSee earmark --help for --server and --json.",
                                      examples))
                 ->callback([this, command] { arguments_.command = command; });

@@ -12,7 +12,16 @@ namespace earmark::client {
 
 enum class ExitStatus : std::uint8_t { kSuccess = 0, kReject = 1, kError = 2, kInconclusive = 3 };
 
-enum class Command : std::uint8_t { kEnroll, kVerify, kCompare, kExtract, kInfo };
+enum class Command : std::uint8_t {
+  kEnroll,
+  kVerify,
+  kCompare,
+  kExtract,
+  kListNoise,
+  kAddNoise,
+  kDeleteNoise,
+  kInfo
+};
 
 // What the command line asks for.
 struct Arguments {
@@ -26,6 +35,9 @@ struct Arguments {
   v1::TrialOptions trial;
   // Where to save an extracted voiceprint.
   std::string output;
+  // The noise model to add or delete.
+  std::string noise_file;
+  std::string noise_name;
 };
 
 // If there is nothing to run, as after --help or a mistake, this prints why and returns the status.

@@ -38,6 +38,10 @@ std::string Advice(const Error& error, const Arguments& arguments) {
     return "If it holds headerless audio, a vector or a voiceprint, say so with --format.";
   }
   if (error.reason == "CHANNELS_DIFFER") return "Choose one with --channel.";
+  if (error.reason == "NOISE_MODEL_EXISTS") return "Delete it first, or choose another --name.";
+  if (error.reason == "SHIPPED_NOISE_MODEL" && arguments.command == Command::kAddNoise) {
+    return "Choose another with --name.";
+  }
   if (!error.reason.empty()) return "";
   switch (error.code) {
     case absl::StatusCode::kUnavailable:
@@ -98,6 +102,15 @@ Result<v1::ExtractResponse> Save(v1::ExtractResponse response, const Arguments& 
       .transform([&] { return std::move(response); });
 }
 
+Result<v1::NoiseModel> AddNoise(const Client& client, const Arguments& arguments) {
+  return ReadAll(arguments.noise_file).and_then([&](std::string file) {
+    v1::CreateNoiseModelRequest request;
+    request.set_content(std::move(file));
+    request.set_name(arguments.noise_name);
+    return client.CreateNoiseModel(request);
+  });
+}
+
 }  // namespace
 
 ExitStatus Run(const Arguments& arguments) {
@@ -124,6 +137,15 @@ ExitStatus Run(const Arguments& arguments) {
       const auto save = [&](v1::ExtractResponse made) { return Save(std::move(made), arguments); };
       const auto request = RequestWith<v1::ExtractRequest>(*std::move(inputs), arguments);
       return Report(client.Extract(request).and_then(save), arguments);
+    }
+    case Command::kListNoise:
+      return Report(client.ListNoiseModels(), arguments);
+    case Command::kAddNoise:
+      return Report(AddNoise(client, arguments), arguments);
+    case Command::kDeleteNoise: {
+      v1::DeleteNoiseModelRequest request;
+      request.set_name(arguments.noise_name);
+      return Report(client.DeleteNoiseModel(request), arguments);
     }
     case Command::kInfo:
       return Report(client.GetServerInfo(), arguments);

@@ -83,6 +83,27 @@ std::string ToText(const v1::ExtractResponse& response) {
   return text;
 }
 
+std::string ToText(const v1::NoiseModel& noise) {
+  const std::string origin =
+      noise.shipped() ? "shipped" : std::format("added, {:.1f} MiB", noise.size_bytes() / 0x1p20);
+  if (!noise.problem().empty()) {
+    return std::format("{}: {}; unusable: {}\n", noise.name(), origin, noise.problem());
+  }
+  return std::format(
+      "{}: {}; for {}{}\n", noise.name(), origin, absl::StrJoin(noise.models(), ", "),
+      noise.snrs_db().empty() ? "" : "; at " + absl::StrJoin(noise.snrs_db(), ", ") + " dB");
+}
+
+std::string ToText(const v1::ListNoiseModelsResponse& response) {
+  std::string text;
+  for (const v1::NoiseModel& noise : response.noise_models()) text += ToText(noise);
+  return text;
+}
+
+std::string ToText(const v1::DeleteNoiseModelResponse& response) {
+  return std::format("{} is deleted\n", response.name());
+}
+
 std::string ToText(const v1::ServerInfo& info) {
   std::string text = std::format("Earmark {}\n", info.version());
   for (const v1::ServerInfo::Model& model : info.models()) {
@@ -92,12 +113,14 @@ std::string ToText(const v1::ServerInfo& info) {
         model.extractor_fingerprint(), absl::StrJoin(model.noise_models(), ", "));
   }
   const v1::ServerInfo::Limits& limits = info.limits();
-  return text + std::format(
-                    "Limits\n  request: {} MiB\n  audio: {} s, {} channels, {} to {} Hz\n"
-                    "  speaker: an id of {} bytes, {}\n",
-                    limits.max_message_bytes() >> 20, limits.max_audio_seconds(),
-                    limits.max_channels(), limits.min_sample_rate_hz(), limits.max_sample_rate_hz(),
-                    limits.max_id_bytes(), Recordings(limits.max_recordings()));
+  return text +
+         std::format(
+             "Limits\n  request: {} MiB\n  audio: {} s, {} channels, {} to {} Hz\n"
+             "  speaker: an id of {} bytes, {}\n  added noise models: {}, of {} MiB together\n",
+             limits.max_message_bytes() >> 20, limits.max_audio_seconds(), limits.max_channels(),
+             limits.min_sample_rate_hz(), limits.max_sample_rate_hz(), limits.max_id_bytes(),
+             Recordings(limits.max_recordings()), limits.max_noise_models(),
+             limits.max_noise_bytes() >> 20);
 }
 
 std::string ToJson(const google::protobuf::Message& response) {

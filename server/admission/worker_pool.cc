@@ -4,17 +4,24 @@
 
 namespace earmark::server {
 
-WorkerPool::WorkerPool(int workers, int max_waiting) : capacity_(workers + max_waiting) {
-  for (int i = 0; i < workers; ++i) {
+WorkerPool::WorkerPool(const Capacity& capacity) : capacity_(capacity) {
+  for (int i = 0; i < capacity.workers; ++i) {
     workers_.emplace_back([this](const std::stop_token& stop) { Work(stop); });
   }
 }
 
-bool WorkerPool::TrySubmit(Job job) {
+bool WorkerPool::TrySubmit(Job job, std::size_t bytes) {
   {
     const std::scoped_lock lock(mutex_);
-    if (running_ + waiting_.size() >= capacity_) return false;
-    waiting_.push_back(std::move(job));
+    if (const int ahead = admitted_ - capacity_.workers; ahead < 0) {
+      bytes = 0;  // It will not wait.
+    } else if (ahead >= capacity_.waiting_jobs ||
+               (waiting_bytes_ > 0 && waiting_bytes_ + bytes > capacity_.waiting_bytes)) {
+      return false;
+    }
+    ++admitted_;
+    waiting_bytes_ += bytes;
+    waiting_.emplace_back(std::move(job), bytes);
   }
   job_arrived_.notify_one();
   return true;
@@ -24,13 +31,13 @@ void WorkerPool::Work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   // After a stop the wait still succeeds while jobs remain, so the line is drained.
   while (job_arrived_.wait(lock, stop, [this] { return !waiting_.empty(); })) {
-    Job job = std::move(waiting_.front());
+    Job job = std::move(waiting_.front().job);
+    waiting_bytes_ -= waiting_.front().bytes;
     waiting_.pop_front();
-    ++running_;
     lock.unlock();
     std::exchange(job, nullptr)();  // Also destroyed outside the lock.
     lock.lock();
-    --running_;
+    --admitted_;
   }
 }
 

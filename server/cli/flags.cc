@@ -55,6 +55,10 @@ void DeclareLimits(CLI::App& app, Limits& limits) {
       ->check(Between(1, 2'048));
   app.add_option("--max-recordings", limits.max_recordings, "Recordings of one voice")
       ->check(Between(1, 10'000));
+  app.add_option("--max-noise-models", limits.noise.max_models, "Noise models that may be added")
+      ->check(Between(0, 1'000));
+  app.add_option("--max-noise-mib", limits.noise.max_mib, "Their size together")
+      ->check(Between(1, 1'024));
 }
 
 void Declare(CLI::App& app, Flags& flags) {
@@ -64,12 +68,14 @@ void Declare(CLI::App& app, Flags& flags) {
   app.add_flag("--allow-unprotected-network-access", flags.allow_unprotected_network_access,
                "Listen beyond loopback, though anyone there can then listen in, enrol and verify");
   app.add_option("--models", flags.models, "The folder of *.model files")->type_name("DIR");
-  app.add_option("--store", flags.store, "The SQLite file of enrolled speakers")
+  app.add_option("--store", flags.store, "The SQLite file of speakers and added noise models")
       ->type_name("PATH")
       ->required(flags.store.empty());
   app.add_option("--workers", flags.workers, "Calls worked on at once")->check(Between(1, 1'024));
   app.add_option("--max-waiting", flags.max_waiting, "Calls that may wait for a worker")
       ->check(Between(1, 100'000));
+  app.add_option("--max-waiting-mib", flags.max_waiting_mib, "The size of those calls together")
+      ->check(Between(1, 1'000'000));
   app.add_option("--bypass-snr-db", flags.bypass_snr_db, "Cleaner audio is not compensated")
       ->check(Between(-100, 200));
   DeclareLimits(app, flags.limits);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <expected>
 #include <string>
 
@@ -14,6 +15,7 @@ struct Flags {
   std::string store;
   int workers = 0;
   int max_waiting = 64;
+  std::size_t max_waiting_mib = 128;
   double bypass_snr_db = 0;
   Limits limits;
 };

@@ -2,6 +2,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <malloc.h>
+
 #include "core/engine/engine.h"
 #include "server/cli/flags.h"
 #include "server/rpc/log.h"
@@ -41,18 +43,40 @@ absl::StatusOr<std::unique_ptr<Store>> OpenStore(const std::string& location) {
   return OpenSqliteStore(location);
 }
 
+absl::Status WarnOfUnusable(NoiseCatalog& noises) {
+  ASSIGN_OR_RETURN(const std::vector<v1::NoiseModel> all, noises.List());
+  for (const v1::NoiseModel& noise : all) {
+    if (noise.problem().empty()) continue;
+    Log(LogLevel::kWarning, "noise model {:?} is unusable: {}", noise.name(), noise.problem());
+  }
+  return absl::OkStatus();
+}
+
+// Left alone, glibc learns from large blocks to keep ever larger ones once they are freed, so that
+// each thread would hold on to the memory of its longest recording.
+void ReturnLargeBlocksWhenFreed() {
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+}
+
 absl::Status Serve(const Flags& flags) {
   const sigset_t stop_signals = BlockStopSignals();
+  ReturnLargeBlocksWhenFreed();
   ASSIGN_OR_RETURN(const ListenAddress address, PermittedAddress(flags));
   ASSIGN_OR_RETURN(const Engine engine,
                    Engine::Load(flags.models, {.audio_limits = flags.limits.audio,
                                                .bypass_snr_db = flags.bypass_snr_db}));
   ASSIGN_OR_RETURN(const std::unique_ptr<Store> store, OpenStore(flags.store));
-  const SpeakerService service(engine, *store, flags.limits);
+  NoiseCatalog noises(engine, *store, flags.limits.noise);
+  RETURN_IF_ERROR(WarnOfUnusable(noises));
+  malloc_trim(0);  // Loading frees more than it keeps.
+
+  const SpeakerService service(engine, *store, noises, flags.limits);
+  const Capacity capacity{.workers = flags.workers,
+                          .waiting_jobs = flags.max_waiting,
+                          .waiting_bytes = flags.max_waiting_mib << 20};
   ASSIGN_OR_RETURN(const std::unique_ptr<RpcServer> server,
-                   RpcServer::Start(service, {.address = address,
-                                              .workers = flags.workers,
-                                              .max_waiting = flags.max_waiting}));
+                   RpcServer::Start(service, {.address = address, .capacity = capacity}));
   Log(LogLevel::kInfo, "models: {}; store: {}; workers: {}", flags.models, flags.store,
       flags.workers);
   Log(LogLevel::kInfo, "listening on {}", server->address().ToString());

@@ -1,5 +1,5 @@
 earmark_library(rpc
   SOURCES listen_address.cc log.cc rpc_server.cc
-  USES earmark::base
-  PRIVATE_USES earmark::admission earmark::api_grpc earmark::service absl::synchronization
+  USES earmark::admission earmark::base
+  PRIVATE_USES earmark::api_grpc earmark::service absl::synchronization
                gRPC::grpc++_reflection spdlog::spdlog)

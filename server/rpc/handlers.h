@@ -45,8 +45,8 @@ inline grpc::Status ToGrpcStatus(const absl::Status& status) {
 // Hands each call to a worker, since computing on gRPC's threads would starve health checks.
 class Handlers final : public v1::EarmarkService::CallbackService {
  public:
-  Handlers(const SpeakerService& service, int workers, int max_waiting)
-      : service_(service), pool_(workers, max_waiting) {}
+  Handlers(const SpeakerService& service, const Capacity& capacity)
+      : service_(service), pool_(capacity) {}
 
  private:
   using Context = grpc::CallbackServerContext;
@@ -72,6 +72,21 @@ class Handlers final : public v1::EarmarkService::CallbackService {
     return Submit(&SpeakerService::Extract, context, request, response);
   }
 
+  Reactor* ListNoiseModels(Context* context, const v1::ListNoiseModelsRequest* request,
+                           v1::ListNoiseModelsResponse* response) override {
+    return Submit(&SpeakerService::ListNoiseModels, context, request, response);
+  }
+
+  Reactor* CreateNoiseModel(Context* context, const v1::CreateNoiseModelRequest* request,
+                            v1::NoiseModel* response) override {
+    return Submit(&SpeakerService::CreateNoiseModel, context, request, response);
+  }
+
+  Reactor* DeleteNoiseModel(Context* context, const v1::DeleteNoiseModelRequest* request,
+                            v1::DeleteNoiseModelResponse* response) override {
+    return Submit(&SpeakerService::DeleteNoiseModel, context, request, response);
+  }
+
   // Needs no worker, so it answers under any load.
   Reactor* GetServerInfo(Context* context, const v1::GetServerInfoRequest* /*request*/,
                          v1::ServerInfo* response) override {
@@ -86,7 +101,7 @@ class Handlers final : public v1::EarmarkService::CallbackService {
   Reactor* Submit(absl::StatusOr<Response> (SpeakerService::*method)(const Request&) const,
                   Context* context, const Request* request, Response* response) {
     Reactor* const reactor = context->DefaultReactor();
-    const bool admitted = pool_.TrySubmit([=, this] {
+    const auto answer = [=, this] {
       if (context->IsCancelled()) {
         reactor->Finish(grpc::Status::CANCELLED);
         return;
@@ -94,8 +109,8 @@ class Handlers final : public v1::EarmarkService::CallbackService {
       absl::StatusOr<Response> result = (service_.*method)(*request);
       if (result.ok()) *response = std::move(*result);
       reactor->Finish(ToGrpcStatus(result.status()));
-    });
-    if (!admitted) {
+    };
+    if (!pool_.TrySubmit(answer, request->SpaceUsedLong())) {
       reactor->Finish(ToGrpcStatus(Error(kOverloaded, "the server is busy; try again shortly")));
     }
     return reactor;

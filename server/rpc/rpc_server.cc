@@ -33,7 +33,7 @@ void ConfigureGrpc() {
 
 struct RpcServer::Parts {
   Parts(const SpeakerService& service, const RpcOptions& options)
-      : handlers(service, options.workers, options.max_waiting) {}
+      : handlers(service, options.capacity) {}
 
   Handlers handlers;
   std::unique_ptr<grpc::Server> server;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/base/status.h"
+#include "server/admission/worker_pool.h"
 #include "server/rpc/listen_address.h"
 
 namespace earmark::server {
@@ -11,9 +12,7 @@ class SpeakerService;
 
 struct RpcOptions {
   ListenAddress address;
-  int workers = 1;
-  // How many calls may wait while every worker is busy.
-  int max_waiting = 0;
+  Capacity capacity;
 };
 
 // Serves a SpeakerService over gRPC, with health checks and reflection, for as long as it exists.

@@ -58,6 +58,27 @@ absl::StatusOr<v1::ExtractResponse> SpeakerService::Extract(
   return response;
 }
 
+absl::StatusOr<v1::ListNoiseModelsResponse> SpeakerService::ListNoiseModels(
+    const v1::ListNoiseModelsRequest& /*request*/) const {
+  ASSIGN_OR_RETURN(const std::vector<v1::NoiseModel> all, noises_.List());
+  v1::ListNoiseModelsResponse response;
+  response.mutable_noise_models()->Add(all.begin(), all.end());
+  return response;
+}
+
+absl::StatusOr<v1::NoiseModel> SpeakerService::CreateNoiseModel(
+    const v1::CreateNoiseModelRequest& request) const {
+  return noises_.Create(request.content(), request.name());
+}
+
+absl::StatusOr<v1::DeleteNoiseModelResponse> SpeakerService::DeleteNoiseModel(
+    const v1::DeleteNoiseModelRequest& request) const {
+  RETURN_IF_ERROR(noises_.Delete(request.name()));
+  v1::DeleteNoiseModelResponse response;
+  response.set_name(request.name());
+  return response;
+}
+
 v1::ServerInfo SpeakerService::GetServerInfo() const {
   v1::ServerInfo info;
   info.set_version(EARMARK_VERSION);
@@ -70,12 +91,15 @@ v1::ServerInfo SpeakerService::GetServerInfo() const {
   limits.set_max_sample_rate_hz(limits_.audio.max_sample_rate_hz);
   limits.set_max_id_bytes(limits_.max_id_bytes);
   limits.set_max_recordings(limits_.max_recordings);
+  limits.set_max_noise_models(limits_.noise.max_models);
+  limits.set_max_noise_bytes(limits_.noise.max_bytes());
   return info;
 }
 
 absl::StatusOr<v1::Verdict> SpeakerService::RunTrial(const Input& enrolment, const v1::Input& probe,
                                                      const v1::TrialOptions& options) const {
-  ASSIGN_OR_RETURN(const TrialOptions trial, FromMessage(options));
+  ASSIGN_OR_RETURN(TrialOptions trial, FromMessage(options));
+  trial.added_noise_models = noises_.Added();
   ASSIGN_OR_RETURN(const Input input, InContext("probe", CheckedInput(probe)));
   ASSIGN_OR_RETURN(const Verdict verdict, engine_.Verify(enrolment, input, trial));
   return ToMessage(verdict);

@@ -4,22 +4,28 @@
 
 #include "core/engine/engine.h"
 #include "earmark/v1/earmark.pb.h"
+#include "server/noise/catalog.h"
 #include "server/service/limits.h"
 #include "server/store/store.h"
 
 namespace earmark::server {
 
-// What each call of the API does, with no knowledge of how it arrived. Thread-safe. The engine and
-// the store must outlive it.
+// What each call of the API does, with no knowledge of how it arrived. Thread-safe. The engine, the
+// store and the catalogue must outlive it.
 class SpeakerService {
  public:
-  SpeakerService(const Engine& engine, Store& store, const Limits& limits)
-      : engine_(engine), store_(store), limits_(limits) {}
+  SpeakerService(const Engine& engine, Store& store, NoiseCatalog& noises, const Limits& limits)
+      : engine_(engine), store_(store), noises_(noises), limits_(limits) {}
 
   absl::StatusOr<v1::EnrollResponse> Enroll(const v1::EnrollRequest& request) const;
   absl::StatusOr<v1::Verdict> Verify(const v1::VerifyRequest& request) const;
   absl::StatusOr<v1::Verdict> Compare(const v1::CompareRequest& request) const;
   absl::StatusOr<v1::ExtractResponse> Extract(const v1::ExtractRequest& request) const;
+  absl::StatusOr<v1::ListNoiseModelsResponse> ListNoiseModels(
+      const v1::ListNoiseModelsRequest& request) const;
+  absl::StatusOr<v1::NoiseModel> CreateNoiseModel(const v1::CreateNoiseModelRequest& request) const;
+  absl::StatusOr<v1::DeleteNoiseModelResponse> DeleteNoiseModel(
+      const v1::DeleteNoiseModelRequest& request) const;
   [[nodiscard]] v1::ServerInfo GetServerInfo() const;
 
   [[nodiscard]] const Limits& limits() const { return limits_; }
@@ -36,6 +42,7 @@ class SpeakerService {
 
   const Engine& engine_;
   Store& store_;
+  NoiseCatalog& noises_;
   const Limits limits_;
 };
 

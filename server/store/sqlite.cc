@@ -27,7 +27,7 @@ absl::StatusOr<Sqlite> Sqlite::Open(const std::filesystem::path& path) {
   return database;
 }
 
-absl::StatusOr<std::optional<std::string>> Sqlite::Query(
+absl::StatusOr<std::vector<Sqlite::Row>> Sqlite::Rows(
     std::string_view sql, std::initializer_list<std::string_view> blobs) {
   Statement statement(nullptr, sqlite3_finalize);
   RETURN_IF_ERROR(
@@ -37,12 +37,24 @@ absl::StatusOr<std::optional<std::string>> Sqlite::Query(
     RETURN_IF_ERROR(Check(
         sqlite3_bind_blob64(statement.get(), index++, blob.data(), blob.size(), SQLITE_STATIC)));
   }
-  if (const int stepped = sqlite3_step(statement.get()); stepped != SQLITE_ROW) {
-    RETURN_IF_ERROR(Check(stepped));
-    return std::nullopt;
+  std::vector<Row> rows;
+  int stepped = SQLITE_OK;
+  while ((stepped = sqlite3_step(statement.get())) == SQLITE_ROW) {
+    Row& row = rows.emplace_back();
+    for (int column = 0; column < sqlite3_column_count(statement.get()); ++column) {
+      const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement.get(), column));
+      row.emplace_back(bytes, bytes + sqlite3_column_bytes(statement.get(), column));
+    }
   }
-  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement.get(), 0));
-  return std::string(bytes, bytes + sqlite3_column_bytes(statement.get(), 0));
+  RETURN_IF_ERROR(Check(stepped));
+  return rows;
+}
+
+absl::StatusOr<std::optional<std::string>> Sqlite::Query(
+    std::string_view sql, std::initializer_list<std::string_view> blobs) {
+  ASSIGN_OR_RETURN(std::vector<Row> rows, Rows(sql, blobs));
+  if (rows.empty()) return std::nullopt;
+  return std::move(rows.front().front());
 }
 
 absl::Status Sqlite::Execute(const std::string& sql) {

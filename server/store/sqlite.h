@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/status.h"
 
@@ -17,11 +18,16 @@ namespace earmark::server {
 // One connection to a SQLite file. Not thread-safe.
 class Sqlite {
  public:
+  using Row = std::vector<std::string>;
+
   // The file must exist.
   static absl::StatusOr<Sqlite> Open(const std::filesystem::path& path);
 
-  // Runs one statement, with `blobs` bound to its parameters. The result is the first column of
-  // the first row, if there is a row.
+  // Runs one statement, with `blobs` bound to its parameters. Numbers come back as text.
+  absl::StatusOr<std::vector<Row>> Rows(std::string_view sql,
+                                        std::initializer_list<std::string_view> blobs = {});
+
+  // The first column of the first of Rows, if there is a row.
   absl::StatusOr<std::optional<std::string>> Query(
       std::string_view sql, std::initializer_list<std::string_view> blobs = {});
 

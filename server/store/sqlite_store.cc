@@ -1,5 +1,6 @@
 #include "server/store/sqlite_store.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <mutex>
 #include <system_error>
@@ -19,7 +20,9 @@ constexpr Reason kForeignStore{absl::StatusCode::kFailedPrecondition, "FOREIGN_S
 constexpr std::string_view kApplicationId = "1164014187";  // "Eark" as a big-endian integer.
 constexpr std::string_view kSchemaVersion = "1";
 constexpr std::string_view kSchema =
-    "CREATE TABLE speakers (id TEXT PRIMARY KEY, voiceprint BLOB NOT NULL) STRICT";
+    "CREATE TABLE speakers (id TEXT PRIMARY KEY, voiceprint BLOB NOT NULL) STRICT; "
+    "CREATE TABLE noise_models (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, "
+    "file BLOB NOT NULL) STRICT";
 
 // Without FULL, a loss of power can undo an acknowledged write. Without secure_delete, replaced
 // voiceprints stay in free pages.
@@ -52,7 +55,54 @@ class SqliteStore final : public Store {
     });
   }
 
+  absl::StatusOr<std::vector<StoredNoise>> ListNoise() override {
+    const std::scoped_lock lock(mutex_);
+    return NoiseListing();
+  }
+
+  absl::StatusOr<std::optional<std::string>> GetNoise(std::int64_t id) override {
+    const std::scoped_lock lock(mutex_);
+    return database_.Query("SELECT file FROM noise_models WHERE id = CAST(? AS INTEGER)",
+                           {std::to_string(id)});
+  }
+
+  absl::Status AddNoise(std::string_view name, std::string_view file,
+                        const RoomCheck& has_room) override {
+    const std::scoped_lock lock(mutex_);
+    return database_.InTransaction([&] -> absl::Status {
+      ASSIGN_OR_RETURN(const std::vector<StoredNoise> present, NoiseListing());
+      if (std::ranges::contains(present, name, &StoredNoise::name)) {
+        return Error(kNoiseModelExists, "there is already a noise model named {:?}", name);
+      }
+      RETURN_IF_ERROR(has_room(present));
+      return database_
+          .Query("INSERT INTO noise_models (name, file) VALUES (CAST(? AS TEXT), ?)", {name, file})
+          .status();
+    });
+  }
+
+  absl::StatusOr<bool> DeleteNoise(std::string_view name) override {
+    const std::scoped_lock lock(mutex_);
+    ASSIGN_OR_RETURN(
+        const std::optional<std::string> deleted,
+        database_.Query("DELETE FROM noise_models WHERE name = CAST(? AS TEXT) RETURNING id",
+                        {name}));
+    return deleted.has_value();
+  }
+
  private:
+  // SQLite knows a blob's length without reading it.
+  absl::StatusOr<std::vector<StoredNoise>> NoiseListing() {
+    ASSIGN_OR_RETURN(const std::vector<Sqlite::Row> rows,
+                     database_.Rows("SELECT id, name, length(file) FROM noise_models ORDER BY id"));
+    std::vector<StoredNoise> listing;
+    listing.reserve(rows.size());
+    for (const Sqlite::Row& row : rows) {
+      listing.emplace_back(std::stoll(row[0]), row[1], std::stoll(row[2]));
+    }
+    return listing;
+  }
+
   absl::StatusOr<std::optional<v1::Voiceprint>> Find(std::string_view speaker_id) {
     ASSIGN_OR_RETURN(const std::optional<std::string> bytes,
                      database_.Query("SELECT voiceprint FROM speakers WHERE id = CAST(? AS TEXT)",

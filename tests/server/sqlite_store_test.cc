@@ -101,6 +101,41 @@ TEST_F(SqliteStoreTest, IsPrivateEvenIfRestoredWithWiderPermissions) {
   expect_private();
 }
 
+absl::Status AnyRoom(std::span<const StoredNoise> /*present*/) { return absl::OkStatus(); }
+
+TEST_F(SqliteStoreTest, ListsANoiseModelThatWasReplacedAsAnother) {
+  ASSERT_OK(store->AddNoise("hum", "old", AnyRoom));
+  const StoredNoise first = store->ListNoise().value().at(0);
+  EXPECT_EQ(first.size_bytes, 3);
+  EXPECT_THAT(store->AddNoise("hum", "new", AnyRoom), HasReason(kNoiseModelExists));
+  EXPECT_EQ(store->GetNoise(first.id).value(), "old");
+
+  EXPECT_TRUE(store->DeleteNoise("hum").value());
+  EXPECT_FALSE(store->DeleteNoise("hum").value());
+  ASSERT_OK(store->AddNoise("hum", "new", AnyRoom));
+  const StoredNoise second = store->ListNoise().value().at(0);
+  EXPECT_NE(second, first);
+  EXPECT_EQ(store->GetNoise(second.id).value(), "new");
+  EXPECT_EQ(store->GetNoise(first.id).value(), std::nullopt);
+}
+
+TEST_F(SqliteStoreTest, GivesTheLastPlaceForANoiseModelToOneWriter) {
+  const auto add = [&](const char* name) {
+    OpenSqliteStore(path)
+        .value()
+        ->AddNoise(name, "file",
+                   [](std::span<const StoredNoise> present) {
+                     return present.empty() ? absl::OkStatus() : Error(kInvalidOption, "full");
+                   })
+        .IgnoreError();
+  };
+  {
+    const std::array writers{std::jthread(add, "a"), std::jthread(add, "b"),
+                             std::jthread(add, "c")};
+  }
+  EXPECT_EQ(store->ListNoise().value().size(), 1);
+}
+
 TEST_F(SqliteStoreTest, RefusesALaterSchema) {
   Tamper("PRAGMA user_version = 2");
   EXPECT_THAT(OpenSqliteStore(path), MessageContains("schema has version 2"));

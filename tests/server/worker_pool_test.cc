@@ -15,7 +15,7 @@ TEST(WorkerPool, RunsAsManyJobsAtOnceAsItHasWorkers) {
   std::latch all_running(3);
   std::atomic<int> done = 0;
   {
-    WorkerPool pool(3, 0);
+    WorkerPool pool({.workers = 3, .waiting_jobs = 0});
     for (int i = 0; i < 3; ++i) {
       ASSERT_TRUE(pool.TrySubmit([&] {
         all_running.arrive_and_wait();
@@ -30,7 +30,7 @@ TEST(WorkerPool, RefusesPastItsLimitAndRunsTheRestInOrder) {
   std::latch gate(1);
   std::vector<int> order;
   {
-    WorkerPool pool(1, 2);
+    WorkerPool pool({.workers = 1, .waiting_jobs = 2});
     EXPECT_TRUE(pool.TrySubmit([&] { gate.wait(); }));
     EXPECT_TRUE(pool.TrySubmit([&] { order.push_back(1); }));
     EXPECT_TRUE(pool.TrySubmit([&] { order.push_back(2); }));
@@ -40,8 +40,29 @@ TEST(WorkerPool, RefusesPastItsLimitAndRunsTheRestInOrder) {
   EXPECT_EQ(order, (std::vector{1, 2}));
 }
 
+TEST(WorkerPool, BoundsTheBytesThatWait) {
+  std::latch first_gate(1);
+  std::latch second_running(1);
+  std::latch second_gate(1);
+  WorkerPool pool({.workers = 1, .waiting_jobs = 10, .waiting_bytes = 100});
+  const auto second = [&] {
+    second_running.count_down();
+    second_gate.wait();
+  };
+  EXPECT_TRUE(pool.TrySubmit([&] { first_gate.wait(); }, 1'000));
+  EXPECT_TRUE(pool.TrySubmit(second, 60));
+  EXPECT_FALSE(pool.TrySubmit([] {}, 41));
+  EXPECT_TRUE(pool.TrySubmit([] {}, 40));
+
+  first_gate.count_down();
+  second_running.wait();
+  EXPECT_FALSE(pool.TrySubmit([] {}, 61));
+  EXPECT_TRUE(pool.TrySubmit([] {}, 60));
+  second_gate.count_down();
+}
+
 TEST(WorkerPool, HasRoomAgainAfterEachJob) {
-  WorkerPool pool(1, 1);
+  WorkerPool pool({.workers = 1, .waiting_jobs = 1});
   for (int i = 0; i < 100; ++i) {
     std::promise<void> finished;
     const std::future<void> future = finished.get_future();
@@ -54,7 +75,7 @@ TEST(WorkerPool, RunsEveryAdmittedJobOnceUnderContention) {
   std::atomic<int> admitted = 0;
   std::atomic<int> done = 0;
   {
-    WorkerPool pool(2, 4);
+    WorkerPool pool({.workers = 2, .waiting_jobs = 4});
     std::array<std::jthread, 4> callers;
     for (std::jthread& caller : callers) {
       caller = std::jthread([&] {
