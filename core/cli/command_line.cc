@@ -13,6 +13,7 @@
 #include "core/cli/evaluate.h"
 #include "core/cli/identify.h"
 #include "core/cli/info.h"
+#include "core/cli/learn_noise.h"
 #include "core/cli/mix.h"
 #include "core/cli/papers.h"
 #include "core/cli/score.h"
@@ -195,6 +196,26 @@ void AddPapers(Program& program) {
   flags.add_option("--plot", arguments.plot, "Also write an SVG plot to this file");
 }
 
+void AddLearnNoise(Program& program) {
+  const auto [flags, arguments] = program.Add(
+      "learn-noise", "Fit a noise model, for `earmark noise add`", RunLearnNoise,
+      "  earmark-model learn-noise lobby.wav --speech data/train --output lobby.noise\n"
+      "  earmark-model learn-noise calls/*.wav --speech data/train --snr 5,15 --output cab.noise");
+  flags.add_option("NOISE", arguments.noises, "Recordings of the noise, alone or behind speech")
+      ->required()
+      ->default_str("");
+  flags.add_option("--speech", arguments.speech, "A data set of clean speech, by many speakers")
+      ->required();
+  flags.add_option("-o,--output", arguments.output, "The file to write")->required();
+  flags.add_option("--snr", arguments.snrs_db, "The SNRs to fit, in dB")->delimiter(',');
+  flags.add_option("--name", arguments.name, "What requests will call it")
+      ->default_str("the output's stem");
+  AddChoice(flags, "--source", arguments.source, kNoiseSourceNames,
+            "Whether the noise is all of a recording, or the pauses of its speech");
+  AddModelsFlag(flags, arguments.models);
+  flags.add_option("--seed", arguments.seed, "Sets the draws of speech and noise");
+}
+
 void AddMix(Program& program) {
   const auto [flags, arguments] = program.Add(
       "mix", "Write noisy copies of a recording or a data set", RunMix,
@@ -226,6 +247,7 @@ int RunCommandLine(int argc, const char* const* argv) {
   AddEvaluate(program);
   AddMix(program);
   AddPapers(program);
+  AddLearnNoise(program);
   return program.Run(argc, argv);
 }
 

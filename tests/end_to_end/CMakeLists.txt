@@ -1,8 +1,11 @@
 earmark_test(end_to_end
-  SOURCES api_test.cc bad_input_test.cc command_test.cc fixture.cc process.cc server_test.cc
-  USES earmark::api_grpc earmark::client earmark::test_support absl::synchronization)
-add_dependencies(end_to_end_test earmark earmark-server)
+  SOURCES api_test.cc bad_input_test.cc command_test.cc fixture.cc learn_noise_test.cc
+          noise_test.cc process.cc server_test.cc
+  USES earmark::api_grpc earmark::client earmark::test_support earmark::training
+       absl::synchronization)
+add_dependencies(end_to_end_test earmark earmark-model earmark-server)
 target_compile_definitions(end_to_end_test PRIVATE
   EARMARK_CLIENT="$<TARGET_FILE:earmark>"
+  EARMARK_MODEL_TOOL="$<TARGET_FILE:earmark-model>"
   EARMARK_SERVER="$<TARGET_FILE:earmark-server>"
   EARMARK_MODELS="${PROJECT_SOURCE_DIR}/models")

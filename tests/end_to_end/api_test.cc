@@ -144,8 +144,13 @@ TEST_F(Api, TakesMessagesPastTheDefaultOfGrpcButNoneThatIsCompressed) {
             "error " + std::to_string(grpc::UNIMPLEMENTED));
 }
 
-TEST_F(Api, ShedsLoadPastItsWorkersAndStaysHealthy) {
-  StartServer({"--workers", "1", "--max-waiting", "1"});
+class Overload : public Api, public testing::WithParamInterface<const char*> {};
+
+// Each request is over 1 MiB, and there are fewer callers than may wait by default.
+INSTANTIATE_TEST_SUITE_P(, Overload, testing::Values("--max-waiting", "--max-waiting-mib"));
+
+TEST_P(Overload, IsShedAndTheServerStaysHealthy) {
+  StartServer({"--workers", "1", GetParam(), "1"});
   const client::Client client = Connect();
   const v1::CompareRequest request = SelfComparison(Wav(Voice::kJune, 30));
   std::atomic<int> answered = 0;

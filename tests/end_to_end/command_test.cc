@@ -1,8 +1,6 @@
 // The main job, through the `earmark` program.
 #include <filesystem>
 
-#include <google/protobuf/util/json_util.h>
-
 #include "earmark/v1/earmark.pb.h"
 #include "tests/end_to_end/fixture.h"
 
@@ -11,14 +9,6 @@ namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
-
-template <typename Message>
-Message FromJson(const Outcome& outcome) {
-  Message message;
-  EXPECT_TRUE(google::protobuf::util::JsonStringToMessage(outcome.out, &message).ok())
-      << outcome.out << outcome.err;
-  return message;
-}
 
 class Commands : public EndToEnd {
  protected:
@@ -115,6 +105,8 @@ TEST_F(Commands, ExplainTheirUse) {
   EXPECT_THAT(Earmark({"compare", "--help"}), Exits(kSuccess, "Examples"));
   for (const Words& mistake : std::vector<Words>{{},
                                                  {"frobnicate"},
+                                                 {"noise"},
+                                                 {"noise", "add"},
                                                  {"verify", "allison"},
                                                  {"verify", "allison", allison, allison},
                                                  {"compare", allison},

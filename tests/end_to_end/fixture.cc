@@ -44,6 +44,10 @@ void PrintTo(const Outcome& outcome, std::ostream* stream) {
   *stream << "status " << outcome.status << '\n' << outcome.out << outcome.err;
 }
 
+std::string ModelFile(std::string_view name) {
+  return std::format("{}/{}.model", EARMARK_MODELS, name);
+}
+
 std::string Wav(Voice voice, double seconds, int take) {
   return EncodeWav(Speech(voice, seconds, take)).value();
 }
@@ -52,13 +56,20 @@ std::string SilentWav() {
   return EncodeWav({.samples = std::vector<float>(80'000), .sample_rate_hz = 16'000}).value();
 }
 
-void EndToEnd::StartServer(const Words& flags, Words environment) {
-  server.emplace(Command(EARMARK_SERVER, flags),
-                 WithOwnPortAndStore(std::move(environment), store));
-  const std::optional<std::string> listening = AwaitAddress(*server);
-  if (!listening) throw std::runtime_error(server->ErrorsSoFar());
-  address = *listening;
+std::string EndToEnd::Start(std::optional<Process>& process, const Words& flags,
+                            Words environment) {
+  process.emplace(Command(EARMARK_SERVER, flags),
+                  WithOwnPortAndStore(std::move(environment), store));
+  const std::optional<std::string> listening = AwaitAddress(*process);
+  if (!listening) throw std::runtime_error(process->ErrorsSoFar());
+  return *listening;
 }
+
+void EndToEnd::StartServer(const Words& flags, Words environment) {
+  address = Start(server, flags, std::move(environment));
+}
+
+std::string EndToEnd::StartReplica() { return Start(replica_, {}, {}); }
 
 Outcome EndToEnd::RunServer(const Words& flags, Words environment) const {
   Process second(Command(EARMARK_SERVER, flags),

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <gmock/gmock.h>
+#include <google/protobuf/util/json_util.h>
 #include <gtest/gtest.h>
 
 #include "tests/end_to_end/process.h"
@@ -24,6 +25,17 @@ MATCHER_P2(Exits, status, text, testing::PrintToString(status) + " and says " + 
 
 void PrintTo(const Outcome& outcome, std::ostream* stream);
 
+template <typename Message>
+Message FromJson(const Outcome& outcome) {
+  Message message;
+  EXPECT_TRUE(google::protobuf::util::JsonStringToMessage(outcome.out, &message).ok())
+      << outcome.out << outcome.err;
+  return message;
+}
+
+// The path of a shipped model.
+std::string ModelFile(std::string_view name);
+
 // The bytes of a WAV file.
 std::string Wav(Voice voice, double seconds, int take = 0);
 std::string SilentWav();
@@ -35,6 +47,8 @@ class EndToEnd : public testing::Test {
 
   // Kills any earlier server, and keeps its store. Throws if the new one does not come up.
   void StartServer(const Words& flags = {}, Words environment = {});
+  // Starts a second server on the same store, and returns its address.
+  std::string StartReplica();
   // For a second server, which is expected not to start.
   Outcome RunServer(const Words& flags, Words environment = {}) const;
   Outcome Earmark(const Words& arguments, const std::string& input = "/dev/null") const;
@@ -51,6 +65,11 @@ class EndToEnd : public testing::Test {
   const std::string store = folder.path() / "speakers.db";
   std::optional<Process> server;
   std::string address;
+
+ private:
+  std::string Start(std::optional<Process>& process, const Words& flags, Words environment);
+
+  std::optional<Process> replica_;
 };
 
 }  // namespace earmark

@@ -50,8 +50,7 @@ TEST_F(Server, RefusesBadSettings) {
 TEST_F(Server, RefusesADamagedModel) {
   EnrollAllison();
   const std::string before = StoreContents();
-  const std::string whole =
-      ReadFile(std::filesystem::path(EARMARK_MODELS) / "narrowband.model").value();
+  const std::string whole = ReadFile(ModelFile("narrowband")).value();
   std::string flipped = whole;
   flipped[whole.size() / 2] ^= 1;
   for (const std::string& damaged : Words{flipped, whole.substr(0, whole.size() / 2), ""}) {
