@@ -1,8 +1,10 @@
 // The main job, through the `earmark` program.
 #include <filesystem>
 
+#include "core/audio/wav.h"
 #include "earmark/v1/earmark.pb.h"
 #include "tests/end_to_end/fixture.h"
+#include "tests/support/sounds.h"
 
 namespace earmark {
 namespace {
@@ -84,12 +86,13 @@ TEST_F(Commands, TakeHeaderlessAudioByExtensionOrFlag) {
 }
 
 TEST_F(Commands, PassEveryOptionOfATrialOn) {
-  StartServer({"--bypass-snr-db", "200"});
+  const std::string noisy =
+      File("noisy.wav", EncodeWav(InHiss(Speech(Voice::kAllison, 12), 5)).value());
   const auto model = FromJson<v1::ServerInfo>(Earmark({"info", "--json"})).models().at(1);
   const std::string& noise = model.noise_models().at(model.noise_models_size() - 1);
   const auto compare = [&](const char* rate) {
     return FromJson<v1::Verdict>(Earmark(
-        {"compare", allison, allison, "--json", "--model", model.name(), "--compensation",
+        {"compare", allison, noisy, "--json", "--model", model.name(), "--compensation",
          "IMAP-Kabsch", "--iterations", "2", "--noise-model", noise, "--false-accept-rate", rate}));
   };
   const v1::Verdict strict = compare("0.001");
@@ -98,6 +101,8 @@ TEST_F(Commands, PassEveryOptionOfATrialOn) {
   EXPECT_EQ(strict.compensation().iterations(), 2);
   EXPECT_EQ(strict.compensation().noise_model(), noise);
   EXPECT_GT(strict.threshold(), compare("0.1").threshold());
+  StartServer({"--bypass-snr-db", "-20"});
+  EXPECT_EQ(compare("0.1").compensation().method(), v1::Compensation::NONE);
 }
 
 TEST_F(Commands, ExplainTheirUse) {
