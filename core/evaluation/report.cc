@@ -55,6 +55,7 @@ Plot AgainstSnr(const Evaluation& evaluation, Measure measure, const std::string
       }
     }
     std::vector<Point> points;
+    points.reserve(by_snr.size());
     for (const auto& [snr_db, values] : by_snr) {
       points.emplace_back(
           snr_db, std::reduce(values.begin(), values.end()) / static_cast<double>(values.size()));

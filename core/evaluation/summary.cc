@@ -88,6 +88,7 @@ Table ResultsTable(const Evaluation& evaluation) {
 
 std::vector<std::string> ExplainUnscored(const Evaluation& evaluation) {
   std::vector<std::string> sentences;
+  sentences.reserve(evaluation.unscored_reasons.size());
   for (const auto& [reason, example] : evaluation.unscored_reasons) {
     sentences.push_back(
         std::format("Unscored for {}, and so rejected, as in {}", reason, Printable(example)));

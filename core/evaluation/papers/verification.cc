@@ -135,6 +135,7 @@ absl::StatusOr<VerificationTables> RunVerification(const Model& model,
   ASSIGN_OR_RETURN(const TrialSet set, ReadTrialSet(shared / kTestSpeech));
   ASSIGN_OR_RETURN(const TrialsBySex trials, SplitBySex(set, shared / kTestSpeech / "spk2gender"));
   std::vector<std::filesystem::path> files;
+  files.reserve(kNoises.size());
   for (const StandIn& noise : kNoises) files.push_back(shared / noise.file);
   ASSIGN_OR_RETURN(std::vector<Audio> noises, LoadNoises(files));
   const Mixer mixer(std::move(noises), 0);
