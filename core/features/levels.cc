@@ -24,6 +24,11 @@ FrameList FramesWhere(const Vector& levels, Predicate wanted) {
   return frames;
 }
 
+FrameList Quietest(const Vector& levels, double share) {
+  const float threshold = Quantile(levels, share);
+  return FramesWhere(levels, [&](float level) { return level <= threshold; });
+}
+
 }  // namespace
 
 Matrix ScaleToUnitVoice(Matrix power) {
@@ -38,25 +43,22 @@ FrameList LoudFrames(const Matrix& power) {
   const Vector levels = RowSums(power);
   const float loud = Quantile(levels, kLoud);
   const float floor = std::max(Quantile(levels, 0.1), kTiny);
-  // In decibels: max(loud - 30, floor + (loud - floor) / 4).
+  // In decibels: max(loud - 40, floor + (loud - floor) / 20). Weak sounds say much of a voice, and
+  // PMC accounts for the noise that comes in with them.
   const float threshold =
-      std::min(loud, std::max(1e-3F * loud, floor * std::pow(loud / floor, 0.25F)));
+      std::min(loud, std::max(1e-4F * loud, floor * std::pow(loud / floor, 0.05F)));
   return FramesWhere(levels, [&](float level) { return level >= threshold; });
 }
 
-FrameList QuietFrames(const Matrix& power) {
-  const Vector levels = RowSums(power);
-  const float threshold = Quantile(levels, kQuiet);
-  return FramesWhere(levels, [&](float level) { return level <= threshold; });
-}
+FrameList QuietFrames(const Matrix& power) { return Quietest(RowSums(power), kQuiet); }
+
+FrameList PauseFrames(const Matrix& power) { return Quietest(MovingMean(RowSums(power), 4), 0.25); }
 
 float EstimateSnrDb(const Matrix& power, const Vector& band_weights) {
   // Active speech averages less than its loud frames, and noise more than its quiet ones.
   constexpr float kOffsetDb = -7;
   const Vector levels = power * band_weights;
-  const float threshold = Quantile(levels, kQuiet);
-  const FrameList quiet = FramesWhere(levels, [&](float level) { return level <= threshold; });
-  const float noise = std::max(levels(quiet).mean(), kTiny);
+  const float noise = std::max(levels(Quietest(levels, kQuiet)).mean(), kTiny);
   const float ratio = (Quantile(levels, kLoud) - noise) / noise;
   return 10 * std::log10(std::clamp(ratio, 0.1F, 1e8F)) + kOffsetDb;
 }

@@ -17,11 +17,15 @@ using FrameList = std::vector<int>;
 // can lend each other their noise, and features do not depend on the gain.
 [[nodiscard]] Matrix ScaleToUnitVoice(Matrix power);
 
-// The frames that stand clear of the noise and are within 30 dB of the loud ones.
+// The frames that rise above the noise and are within 40 dB of the loud ones.
 [[nodiscard]] FrameList LoudFrames(const Matrix& power);
 
 // The quietest fifth of the frames, which stands for the noise.
 [[nodiscard]] FrameList QuietFrames(const Matrix& power);
+
+// The quietest quarter of the recording, judged over 90 ms. QuietFrames has only the troughs of a
+// noise; these stretches also show its true level and how it moves.
+[[nodiscard]] FrameList PauseFrames(const Matrix& power);
 
 // The power of active speech over that of the noise. `band_weights` undo any pre-emphasis.
 [[nodiscard]] float EstimateSnrDb(const Matrix& power, const Vector& band_weights);

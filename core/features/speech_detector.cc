@@ -5,68 +5,89 @@
 
 #include "core/features/mel.h"
 #include "core/math/kernels.h"
+#include "core/math/moments.h"
 
 namespace earmark {
 namespace {
 
-constexpr Index kHop = 8;
+constexpr Index kHop = Patches::kHopFrames;
+constexpr Index kDetailRows = Patches::kFrames / 2;
+constexpr Index kOutlineRows = 20;
+constexpr Index kBandGroups = 10;
+
+// The mean of each two rows.
+Matrix Halve(const Matrix& power) {
+  const auto pairs = Matrix::Map(power.data(), power.rows() / 2, 2 * power.cols());
+  return 0.5F * (pairs.leftCols(power.cols()) + pairs.rightCols(power.cols()));
+}
 
 // The chance of speech in each patch. Long recordings go a piece at a time, to stay in cache.
-Vector SpeechChances(const Network& detector, const Matrix& power) {
+Vector SpeechChances(const Network& detector, const Patches& patches) {
   constexpr Index kPiece = 120;
-  Vector chances(power.rows() < kPatchFrames ? 0 : 1 + (power.rows() - kPatchFrames) / kHop);
-  for (Index first = 0; first < chances.size(); first += kPiece) {
-    const Index count = std::min(kPiece, chances.size() - first);
-    const Matrix patches =
-        Patches(power.middleRows(first * kHop, (count - 1) * kHop + kPatchFrames), kHop);
-    chances.segment(first, count) = Probabilities(Activations(detector, patches).back());
+  const std::vector all(std::from_range, std::views::iota(0, static_cast<int>(patches.size())));
+  Vector chances(patches.size());
+  for (const std::span<const int> piece : all | std::views::chunk(kPiece)) {
+    chances.segment(piece.front(), std::ssize(piece)) =
+        Probabilities(Activations(detector, patches.Rows(piece)).back());
   }
   return chances;
 }
 
-// The mean of the values within `reach` of `centre`.
-float MeanAround(const Vector& values, Index centre, Index reach) {
-  const Index first = std::max<Index>(0, centre - reach);
-  return values.segment(first, std::min(values.size(), centre + reach + 1) - first).mean();
-}
-
 }  // namespace
 
-Matrix Patches(const Matrix& power, Index hop) {
-  constexpr Index kRows = kPatchFrames / 2;
-  constexpr float kDepth = 11.5F;  // 50 dB.
-  const Index bands = power.cols();
-  const auto pairs = Matrix::Map(power.data(), power.rows() / 2, 2 * bands);
-  const Matrix logs = LogAbove(pairs.leftCols(bands) + pairs.rightCols(bands), 1e-30F);
+Index Patches::Width(Index bands) { return kDetailRows * bands + kOutlineRows * kBandGroups; }
 
-  Matrix patches(logs.rows() < kRows ? 0 : 1 + (logs.rows() - kRows) / (hop / 2), PatchSize(bands));
-  RowVector mean(bands);
-  for (Index i = 0; i < patches.rows(); ++i) {
-    const auto source = Flat(logs).segment(i * hop / 2 * bands, patches.cols());
-    patches.row(i) = source.cwiseMax(source.maxCoeff() - kDepth);
-    auto patch = Matrix::Map(&patches(i, 0), kRows, bands);
-    mean.setZero();
-    for (Index row = 0; row < kRows; ++row) mean += patch.row(row);
-    patch.rowwise() -= mean / kRows;
+Patches::Patches(const Matrix& power) : band_groups_(Matrix::Zero(power.cols(), kBandGroups)) {
+  constexpr float kTiny = 1e-30F;
+  const Matrix halved = Halve(power);
+  detail_ = LogAbove(halved, kTiny);
+  outline_ = LogAbove(Halve(Halve(halved)), kTiny);
+  for (Index band = 0; band < power.cols(); ++band) {
+    band_groups_(band, band * kBandGroups / power.cols()) = 0.5F;
   }
-  return patches;
+}
+
+Index Patches::size() const { return std::max<Index>(0, outline_.rows() - kFrames / kHop + 1); }
+
+Matrix Patches::Rows(std::span<const int> patches) const {
+  constexpr float kDepth = 11.5F;  // 50 dB.
+  constexpr Index kLead = (kOutlineRows - kFrames / kHop) / 2;
+  const Index bands = detail_.cols();
+  Matrix rows(std::ssize(patches), Width(bands));
+  Matrix around(kOutlineRows, bands);
+  Matrix detail(kDetailRows, bands);
+  for (const auto [row, patch] : std::views::enumerate(patches)) {
+    for (Index i = 0; i < kOutlineRows; ++i) {
+      around.row(i) = outline_.row(std::clamp<Index>(patch - kLead + i, 0, outline_.rows() - 1));
+    }
+    const float floor = around.maxCoeff() - kDepth;
+    around = around.cwiseMax(floor);
+    detail = detail_.middleRows(patch * kHop / 2, kDetailRows).cwiseMax(floor);
+    const RowVector colour = ColumnMeans(around);
+    SubtractFromRows(colour, around);
+    SubtractFromRows(colour, detail);
+    rows.row(row).head(detail.size()) = Flat(detail);
+    Multiply(around, band_groups_,
+             Matrix::Map(&rows(row, detail.size()), kOutlineRows, kBandGroups));
+  }
+  return rows;
 }
 
 DetectedSpeech DetectSpeech(const Network& detector, const Matrix& power) {
   // Any sound resembles speech now and then, so a patch counts only if the second around it does.
   constexpr Index kReach = 6;
-  constexpr float kConfirmed = 0.5F;
+  constexpr float kConfirmed = 0.35F;
   constexpr float kNearSpeech = 0.12F;
 
-  const Vector chances = SpeechChances(detector, power);
+  const Vector chances = SpeechChances(detector, Patches(power));
+  const Vector around = MovingMean(chances, kReach);
   DetectedSpeech speech;
   Index confirmed = 0;
   for (Index i = 0; i < chances.size(); ++i) {
-    const float around = MeanAround(chances, i, kReach);
-    if (around > kConfirmed && chances[i] > 0.5F) ++confirmed;
-    if (around < kNearSpeech) continue;
+    if (around[i] > kConfirmed && chances[i] > kConfirmed) ++confirmed;
+    if (around[i] < kNearSpeech) continue;
     // Each patch speaks for its middle frames; the first and last, for the ends too.
-    const Index middle = i * kHop + (kPatchFrames - kHop) / 2;
+    const Index middle = i * kHop + (Patches::kFrames - kHop) / 2;
     speech.frames.append_range(
         std::views::iota(static_cast<int>(i == 0 ? 0 : middle),
                          static_cast<int>(i + 1 == chances.size() ? power.rows() : middle + kHop)));

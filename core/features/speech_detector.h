@@ -4,19 +4,36 @@
 // Legend: T frames, B bands.
 #pragma once
 
+#include <span>
+
 #include "core/features/levels.h"
 #include "core/math/network.h"
 
 namespace earmark {
 
-// The network judges a patch of this many frames at a time.
-inline constexpr Index kPatchFrames = 32;
+// What the network sees of a recording: every 80 ms, a third of a second in detail, and the 1.6 s
+// around it in outline. A patch is blind to the level and the colour of the sound.
+class Patches {
+ public:
+  static constexpr Index kHopFrames = 8;
+  static constexpr Index kFrames = 32;
 
-constexpr Index PatchSize(Index bands) { return kPatchFrames / 2 * bands; }
+  [[nodiscard]] static Index Width(Index bands);
 
-// A row for each patch of `power` [T x B], one every `hop` frames, which is even. A patch is blind
-// to the level and the colour of the sound.
-[[nodiscard]] Matrix Patches(const Matrix& power, Index hop);
+  // `power` is [T x B].
+  explicit Patches(const Matrix& power);
+
+  [[nodiscard]] Index size() const;
+
+  // A row for each of the listed patches. Patch i starts at frame i * kHopFrames.
+  [[nodiscard]] Matrix Rows(std::span<const int> patches) const;
+
+ private:
+  // Log power, averaged over two frames and over a hop.
+  Matrix detail_;
+  Matrix outline_;
+  Matrix band_groups_;  // [B x groups]
+};
 
 struct DetectedSpeech {
   // The stretches that hold speech, with their short pauses.

@@ -50,6 +50,15 @@ Matrix Stack(const std::vector<Matrix>& blocks) {
   return stacked;
 }
 
+Vector MovingMean(const Vector& values, Index reach) {
+  Vector means(values.size());
+  for (Index i = 0; i < values.size(); ++i) {
+    const Index first = std::max<Index>(0, i - reach);
+    means[i] = values.segment(first, std::min(values.size(), i + reach + 1) - first).mean();
+  }
+  return means;
+}
+
 float Quantile(Vector values, double share) {
   const Index rank = std::lround(share * static_cast<double>(values.size() - 1));
   std::nth_element(values.data(), values.data() + rank, values.data() + values.size());

@@ -24,6 +24,9 @@ struct Gaussian {
 [[nodiscard]] Matrix Stack(const std::vector<Vector>& rows);
 [[nodiscard]] Matrix Stack(const std::vector<Matrix>& blocks);
 
+// For each value, the mean of those within `reach` places of it.
+[[nodiscard]] Vector MovingMean(const Vector& values, Index reach);
+
 // The value below which `share` of the values lie. There must be at least one.
 [[nodiscard]] float Quantile(Vector values, double share);
 

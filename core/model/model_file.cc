@@ -75,7 +75,7 @@ absl::StatusOr<Calibration> ReadCalibration(const stored::Model& model, Method m
 
 absl::StatusOr<Network> ReadDetector(const stored::Model& model) {
   Network network;
-  Index inputs = PatchSize(model.extractor().features().bands());
+  Index inputs = Patches::Width(model.extractor().features().bands());
   for (const stored::Layer& layer : model.detector()) {
     ASSIGN_OR_RETURN(Matrix weights,
                      ReadMatrix("the detector", layer.weights(), inputs, kAnyExtent));

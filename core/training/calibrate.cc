@@ -1,7 +1,6 @@
 #include "core/training/calibrate.h"
 
 #include <cmath>
-#include <optional>
 #include <ranges>
 #include <utility>
 
@@ -32,21 +31,37 @@ Audio Degrade(const Audio& recording, const Audio& noise, Random& random) {
   return audio;
 }
 
-// A recording's embedding by each method; none at all if it fails the quality gates.
-std::vector<Embedding> EmbedByEveryMethod(const Audio& audio, const Model& model) {
-  const std::span models(&model, 1);
-  const auto open = [&](const Input& input) { return Side::Open(input, models, {}, {}); };
-  const absl::StatusOr<Side> heard = open(audio);
-  if (!heard.ok()) return {};
-  // Through a voiceprint, the methods share their two extractions.
-  const v1::Voiceprint voiceprint = heard->ToVoiceprint(models);
-  const absl::StatusOr<Side> side = open(voiceprint);
-  if (!side.ok()) return {};
-  std::vector<Embedding> embeddings;
-  for (const Method method : kMethodNames | std::views::values) {
-    embeddings.push_back(*Embed(*side, model, {.method = method}));
+absl::StatusOr<Side> Open(const Input& input, const Model& model) {
+  return Side::Open(input, {&model, 1}, {}, {});
+}
+
+// Through a voiceprint, so that all methods share its two extractions.
+absl::StatusOr<Side> Hear(const Audio& audio, const Model& model) {
+  ASSIGN_OR_RETURN(const Side heard, Open(audio, model));
+  const v1::Voiceprint voiceprint = heard.ToVoiceprint({&model, 1});
+  return Open(voiceprint, model);
+}
+
+// The scores of every round's trials, but for those with a side that fails the quality gates.
+std::vector<LabelledScore> ScoreRounds(const CalibrationSet& set,
+                                       std::span<const absl::StatusOr<Side>> sides,
+                                       const Model& model, Method method) {
+  const auto embeddings =
+      ParallelMap(sides.size(), [&](std::size_t i) -> absl::StatusOr<Embedding> {
+        RETURN_IF_ERROR(sides[i].status());
+        return Embed(*sides[i], model, {.method = method});
+      });
+  std::vector<LabelledScore> scores;
+  for (const auto round : embeddings | std::views::chunk(set.recordings.size())) {
+    for (const auto& [trial, is_target] : std::views::zip(set.trials, set.is_target)) {
+      const absl::StatusOr<Embedding>& a = round[trial.enrolment];
+      const absl::StatusOr<Embedding>& b = round[trial.probe];
+      if (!a.ok() || !b.ok()) continue;
+      scores.emplace_back(RawScore(a->projection, b->projection), a->conditions, b->conditions,
+                          is_target);
+    }
   }
-  return embeddings;
+  return scores;
 }
 
 }  // namespace
@@ -77,22 +92,16 @@ absl::StatusOr<CalibrationSet> CalibrationSet::Load(const std::filesystem::path&
 absl::Status Calibrate(const CalibrationSet& set, std::span<const Audio> noises,
                        const Random& random, Model& model) {
   Progress progress("Calibrating", kRounds * set.recordings.size());
-  std::array<std::vector<LabelledScore>, kMethodNames.size()> scores;
-  for (std::size_t round = 0; round < kRounds; ++round) {
-    const Random draws = random.Fork(round);
-    const auto embeddings = ParallelMap(set.recordings.size(), [&](std::size_t i) {
-      progress.Step();
-      Random own = draws.Fork(i);
-      const Audio recording = Resample(set.recordings[i], model.sample_rate_hz());
-      return EmbedByEveryMethod(Degrade(recording, noises[round % noises.size()], own), model);
-    });
-    for (const auto& [trial, is_target] : std::views::zip(set.trials, set.is_target)) {
-      for (const auto& [by_method, a, b] :
-           std::views::zip(scores, embeddings[trial.enrolment], embeddings[trial.probe])) {
-        by_method.emplace_back(RawScore(a.projection, b.projection), a.conditions, b.conditions,
-                               is_target);
-      }
-    }
+  const std::size_t count = set.recordings.size();
+  const auto sides = ParallelMap(kRounds * count, [&](std::size_t i) {
+    progress.Step();
+    Random own = random.Fork(i);
+    const Audio recording = Resample(set.recordings[i % count], model.sample_rate_hz());
+    return Hear(Degrade(recording, noises[i / count % noises.size()], own), model);
+  });
+  std::vector<std::vector<LabelledScore>> scores;
+  for (const Method method : kMethodNames | std::views::values) {
+    scores.push_back(ScoreRounds(set, sides, model, method));
   }
   auto fitted =
       ParallelMap(scores.size(), [&](std::size_t i) { return FitCalibration(scores.at(i)); });

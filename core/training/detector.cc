@@ -17,7 +17,8 @@ namespace earmark {
 namespace {
 
 constexpr double kExampleSeconds = 4;
-constexpr Index kHop = 14;
+// Neighbouring patches overlap, so only some are kept.
+constexpr int kEvery = 3;
 
 struct Example {
   Matrix patches;
@@ -43,32 +44,41 @@ Audio OtherSound(const Sounds& sounds, int sample_rate_hz, Random& random) {
   return sound;
 }
 
-// A patch is speech if most of its clean frames were loud, and is not if none was. Those between
-// are left out.
+// A patch is speech if most of its frames had a loud voice, and is not if none had. Those between
+// are left out. `loud` has a 1 or a 0 for each frame.
+Example Label(const MelAnalyzer& mel, const Audio& sound, const Vector& loud) {
+  const Patches patches(mel.Analyze(sound.samples));
+  std::vector<int> clear;
+  Matrix labels(patches.size(), 1);
+  for (int i = 0; i < patches.size(); i += kEvery) {
+    const float share = loud.segment(i * Patches::kHopFrames, Patches::kFrames).mean();
+    labels(i, 0) = share > 0.5F ? 1 : 0;
+    if (share > 0.5F || share == 0) clear.push_back(i);
+  }
+  return {.patches = patches.Rows(clear), .labels = SelectRows(labels, clear)};
+}
+
+Example OtherExample(const MelAnalyzer& mel, const Sounds& sounds, Random& random) {
+  const Audio sound = OtherSound(sounds, mel.sample_rate_hz(), random);
+  return Label(mel, sound, Vector::Zero(std::lround(sound.seconds() * kFramesPerSecond)));
+}
+
 Example SpeechExample(const MelAnalyzer& mel, const Corpus& corpus, const Sounds& sounds,
                       Random& random) {
   const double speed = random.Uniform(0.8, 1.25);
   Audio speech =
       ChangeSpeed(RandomExcerpt(random.Pick(corpus.cuts).Play(), kExampleSeconds, random), speed);
-  const Matrix clean = mel.Analyze(speech.samples);
-  Vector loud = Vector::Zero(clean.rows());
-  loud(LoudFrames(clean)).setOnes();
+  const Vector levels = RowSums(mel.Analyze(speech.samples));
+  const float threshold = std::max(1e-3F * Quantile(levels, 0.95), 5 * Quantile(levels, 0.1));
+  const Vector loud = (levels.array() > threshold).cast<float>();
 
   if (random.Chance(0.5)) speech = sounds.ThroughChannel(speech, random);
   if (random.Chance(0.75)) {
     const Audio noise = random.Chance(0.15) ? OtherSound(sounds, speech.sample_rate_hz, random)
                                             : AlteredNoise(sounds, random);
-    speech = MixNoise(speech, noise, random.Uniform(-3, 15), random);
+    speech = MixNoise(speech, noise, random.Uniform(-4, 12), random);
   }
-  const Matrix patches = Patches(mel.Analyze(speech.samples), kHop);
-  std::vector<int> clear;
-  Matrix labels(patches.rows(), 1);
-  for (int i = 0; i < patches.rows(); ++i) {
-    const float share = loud.segment(i * kHop, kPatchFrames).mean();
-    labels(i, 0) = share > 0.5F ? 1 : 0;
-    if (share > 0.5F || share == 0) clear.push_back(i);
-  }
-  return {.patches = SelectRows(patches, clear), .labels = SelectRows(labels, clear)};
+  return Label(mel, speech, loud);
 }
 
 }  // namespace
@@ -81,14 +91,8 @@ Network TrainDetector(const MelAnalyzer& mel, const Corpus& corpus, const Sounds
     Progress progress("Making the speech detector's examples", examples);
     ParallelFor(examples, [&](std::size_t i) {
       Random own = random.Fork(i);
-      Example example;
-      if (i % 2 == 0) {
-        example = SpeechExample(mel, corpus, sounds, own);
-      } else {
-        example.patches =
-            Patches(mel.Analyze(OtherSound(sounds, mel.sample_rate_hz(), own).samples), kHop);
-        example.labels = Matrix::Zero(example.patches.rows(), 1);
-      }
+      Example example =
+          i % 2 == 0 ? SpeechExample(mel, corpus, sounds, own) : OtherExample(mel, sounds, own);
       patches[i] = std::move(example.patches);
       labels[i] = std::move(example.labels);
       progress.Step();

@@ -1,6 +1,7 @@
 #include "core/training/extractor.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -15,7 +16,7 @@
 namespace earmark {
 namespace {
 
-constexpr int kTotalVariabilityRounds = 5;
+constexpr int kTotalVariabilityRounds = 8;
 
 absl::StatusOr<Gmm> TrainUbm(const MelAnalyzer& mel, const CepstrumMaker& cepstra,
                              const Views& views, int components) {
@@ -77,6 +78,33 @@ std::vector<CentredStatistics> CollectAll(const FrontEnd& front_end, const Views
   });
 }
 
+// T is fitted on whole speakers and not on cuts. Pooling averages the words and channels out, so
+// that its few dimensions go to what sets voices apart; it also leaves EM a tenth of the work. Too
+// few speakers to fill those dimensions are each split into several pools.
+std::vector<CentredStatistics> PoolBySpeaker(std::span<const CentredStatistics> statistics,
+                                             const Views& views, int rank) {
+  constexpr std::size_t kPoolsPerDimension = 4;
+  // So that a talkative speaker does not outweigh the others.
+  constexpr float kMostFrames = 1500;
+  std::map<int, std::vector<std::size_t>> by_speaker;
+  for (std::size_t i = 0; i < views.size(); ++i) by_speaker[views[i].speaker].push_back(i);
+  const std::size_t splits = 1 + kPoolsPerDimension * rank / by_speaker.size();
+
+  std::vector<CentredStatistics> pools;
+  for (const std::vector<std::size_t>& own : by_speaker | std::views::values) {
+    for (const auto part : own | std::views::chunk((own.size() + splits - 1) / splits)) {
+      CentredStatistics pool = statistics[part.front()];
+      for (const std::size_t i : part | std::views::drop(1)) {
+        pool.counts += statistics[i].counts;
+        pool.offsets += statistics[i].offsets;
+      }
+      const float scale = std::min(1.F, kMostFrames / pool.counts.sum());
+      pools.emplace_back(scale * pool.counts, scale * pool.offsets);
+    }
+  }
+  return pools;
+}
+
 }  // namespace
 
 absl::StatusOr<TrainedExtractor> TrainExtractor(const ModelRecipe& recipe, const Corpus& corpus,
@@ -89,11 +117,12 @@ absl::StatusOr<TrainedExtractor> TrainExtractor(const ModelRecipe& recipe, const
   FrontEnd front_end(mel.sample_rate_hz(), cepstra, std::move(ubm), std::move(voices));
 
   const std::vector<CentredStatistics> statistics = CollectAll(front_end, views);
-  ASSIGN_OR_RETURN(
-      Extractor extractor,
-      Finalize({.front_end = std::move(front_end),
-                .total_variability = TrainTotalVariability(
-                    statistics, recipe.rank(), kTotalVariabilityRounds, random.Fork("loadings"))}));
+  TotalVariability total_variability =
+      TrainTotalVariability(PoolBySpeaker(statistics, views, recipe.rank()), recipe.rank(),
+                            kTotalVariabilityRounds, random.Fork("loadings"));
+  ASSIGN_OR_RETURN(Extractor extractor,
+                   Finalize({.front_end = std::move(front_end),
+                             .total_variability = std::move(total_variability)}));
   Matrix vectors = Stack(ParallelMap(statistics.size(), [&](std::size_t i) {
     return extractor.total_variability.Extract(statistics[i]);
   }));

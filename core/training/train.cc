@@ -86,7 +86,10 @@ absl::StatusOr<Model> TrainModel(const Recipe& recipe, const ModelRecipe& model_
               .extractor = std::move(trained.extractor),
               .prior = FitPrior(views, trained.vectors)};
   ASSIGN_OR_RETURN(model.clean, Density::Create(model.prior));
-  model.detector = TrainDetector(model.extractor.mel(), corpus, sounds.training,
+  // Telling speech from noise is no part of what the calibration's noises are held out from.
+  Sounds all_sounds = sounds.training;
+  all_sounds.noises.push_back({.recordings = sounds.calibration_noises});
+  model.detector = TrainDetector(model.extractor.mel(), corpus, all_sounds,
                                  recipe.detector_examples(), random.Fork("detector"));
   ASSIGN_OR_RETURN(model.noise_models,
                    LearnDatabase(recipe.noise_database(), model.extractor, corpus, sounds.training,
