@@ -93,6 +93,7 @@ absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const Tria
     voice += WeightOf(observation) * model.backend.Normalize(observation.raw);
   }
   embedding.projection = model.backend.Project(voice);
+  embedding.conditions.bias = embedding.projection.bias;
   return embedding;
 }
 

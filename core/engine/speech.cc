@@ -11,9 +11,10 @@
 namespace earmark {
 namespace {
 
-// For the wideband model that is 4.8 kHz, clear of what upsampled telephone audio leaks.
-float NeededBandwidthHz(const Model& model) {
-  return 0.3F * static_cast<float>(model.sample_rate_hz());
+// Two recordings that lack the same part of a model's band look alike to it, so it wants nearly all
+// of its band. The narrowest model, with none to hand the audio on to, makes do with less.
+float NeededBandwidthHz(const Model& model, std::span<const Model> models) {
+  return (&model == &models.back() ? 0.3F : 0.4F) * static_cast<float>(model.sample_rate_hz());
 }
 
 float ClippedShare(const VectorView& samples) {
@@ -46,7 +47,7 @@ absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> m
     power = model.extractor.mel().Analyze(speech.sound_.samples);
     if (power.rows() == 0) return Error(kNoSpeech, "the recording is silent, so it has no speech");
     bandwidth_hz = model.extractor.mel().BandwidthHz(power);
-    if (bandwidth_hz >= NeededBandwidthHz(model)) break;
+    if (bandwidth_hz >= NeededBandwidthHz(model, models)) break;
   }
   const Model& model = *speech.widest_;
 
@@ -57,10 +58,10 @@ absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> m
                  "the recording has {:.1f} s of speech, and at least {} s is needed",
                  detected.seconds, kMinSpeechSeconds);
   }
-  if (bandwidth_hz < NeededBandwidthHz(model)) {
+  if (bandwidth_hz < NeededBandwidthHz(model, models)) {
     return Error(kBandTooNarrow,
                  "the speech reaches only {:.0f} Hz, and model {:?} needs {:.0f} Hz", bandwidth_hz,
-                 model.name, NeededBandwidthHz(model));
+                 model.name, NeededBandwidthHz(model, models));
   }
 
   speech.frames_ = std::move(detected.frames);

@@ -56,9 +56,11 @@ FrameList PauseFrames(const Matrix& power) { return Quietest(MovingMean(RowSums(
 
 float EstimateSnrDb(const Matrix& power, const Vector& band_weights) {
   // Active speech averages less than its loud frames, and noise more than its quiet ones.
-  constexpr float kOffsetDb = -7;
+  constexpr float kOffsetDb = -7.5F;
+  // Fluent speech leaves little more than this share of its frames to the noise.
+  constexpr double kPauses = 0.08;
   const Vector levels = power * band_weights;
-  const float noise = std::max(levels(Quietest(levels, kQuiet)).mean(), kTiny);
+  const float noise = std::max(levels(Quietest(levels, kPauses)).mean(), kTiny);
   const float ratio = (Quantile(levels, kLoud) - noise) / noise;
   return 10 * std::log10(std::clamp(ratio, 0.1F, 1e8F)) + kOffsetDb;
 }

@@ -49,7 +49,8 @@ Matrix MelAnalyzer::Analyze(std::span<const float> samples) const {
   Matrix power(frames, filters_.cols());
   if (frames == 0) return power;
 
-  const float offset = (1 - kPreemphasis) * sound.mean();
+  // Eigen sums floats in an order that depends on their address, which would make results vary.
+  const float offset = (1 - kPreemphasis) * static_cast<float>(sound.cast<double>().mean());
   const auto windowed = [&](Index frame) {
     const Index start = std::min(frame, frames - 1) * hop_;
     return window_.array() * (sound.segment(start + 1, length) -

@@ -12,7 +12,7 @@ namespace {
 // that the observations do not vary.
 VectorD WeightedFit(const MatrixD& design, const VectorD& weights, const VectorD& targets) {
   const MatrixD weighted = weights.asDiagonal() * design;
-  return Solve(Shrink(weighted.transpose() * design, 1e-6), weighted.transpose() * targets);
+  return Solve(Shrink(weighted.transpose() * design, 1e-9), weighted.transpose() * targets);
 }
 
 }  // namespace

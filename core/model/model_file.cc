@@ -62,11 +62,11 @@ absl::StatusOr<Calibration> ReadCalibration(const stored::Model& model, Method m
     return VectorD(values.cast<double>());
   };
   Calibration result;
-  ASSIGN_OR_RETURN(result.tenth, curve(found->tenth(), Calibration::kTerms));
-  ASSIGN_OR_RETURN(result.hundredth, curve(found->hundredth(), Calibration::kTerms));
+  ASSIGN_OR_RETURN(result.tenth, curve(found->tenth(), Calibration::kThresholdTerms));
+  ASSIGN_OR_RETURN(result.hundredth, curve(found->hundredth(), Calibration::kThresholdTerms));
   ASSIGN_OR_RETURN(result.tail, curve(found->tail(), Calibration::kTailRates.size()));
-  ASSIGN_OR_RETURN(result.slope, curve(found->slope(), Calibration::kTerms));
-  ASSIGN_OR_RETURN(result.intercept, curve(found->intercept(), Calibration::kTerms));
+  ASSIGN_OR_RETURN(result.slope, curve(found->slope(), Calibration::kScoreTerms));
+  ASSIGN_OR_RETURN(result.intercept, curve(found->intercept(), Calibration::kScoreTerms));
   if (!std::ranges::is_sorted(result.tail)) {
     return Error(kInvalidModel, "a calibration's threshold falls as the rate gets stricter");
   }

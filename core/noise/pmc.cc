@@ -29,7 +29,8 @@ UbmAdapter::UbmAdapter(Gmm ubm, CepstrumMaker cepstra, std::vector<Matrix> voice
         std::views::iota(0, static_cast<int>(voice.rows())) | std::ranges::to<FrameList>();
     Matrix features = cepstra_.Features(voice, all);
     SubtractFromRows(cepstra_.ChannelOffset(SelectRows(features, LoudFrames(voice))), features);
-    posteriors_.push_back(ubm_.Align(features, kUbmAlignment));
+    // Every noisy request sums over these, so they are pruned harder than its own.
+    posteriors_.push_back(ubm_.Align(features, {.sharpness = kUbmAlignment.sharpness, .beam = 2}));
   }
   clean_ = MomentsIn(Matrix::Zero(1, cepstra_.options().bands));
 }

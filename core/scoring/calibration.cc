@@ -12,7 +12,7 @@
 namespace earmark {
 namespace {
 
-using Terms = Eigen::Matrix<double, Calibration::kTerms, 1>;
+using Terms = Eigen::Matrix<double, Calibration::kThresholdTerms, 1>;
 
 // Both span the range that the curves are fitted on, outside which they are not trusted. The curves
 // are straight in a side's brevity, but may peak at any SNR.
@@ -46,7 +46,7 @@ std::vector<Handicap> PossibleHandicaps(const Conditions& side) {
   return possible;
 }
 
-Terms TermsOf(Handicap a, Handicap b) {
+Terms TermsOf(Handicap a, Handicap b, double biases) {
   return {1,
           a.brevity + b.brevity,
           a.brevity * b.brevity,
@@ -54,7 +54,8 @@ Terms TermsOf(Handicap a, Handicap b) {
           a.noisiness * a.noisiness + b.noisiness * b.noisiness,
           a.noisiness * b.noisiness,
           a.brevity * a.noisiness + b.brevity * b.noisiness,
-          (a.brevity + b.brevity) * (a.noisiness * b.noisiness)};
+          (a.brevity + b.brevity) * (a.noisiness * b.noisiness),
+          biases};
 }
 
 // The raw score at which the common scale reads 0, and how much further on it reads 1.
@@ -63,6 +64,7 @@ struct Scale {
   double unit;
 
   [[nodiscard]] double Read(double raw_score) const { return (raw_score - origin) / unit; }
+  [[nodiscard]] double RawAt(double reading) const { return origin + reading * unit; }
 };
 
 Scale ScaleFor(const Calibration& calibration, const Terms& terms) {
@@ -87,9 +89,9 @@ Terms StrictestTerms(const Calibration& calibration, const Conditions& a, const 
   double highest = -std::numeric_limits<double>::infinity();
   for (const auto [side_a, side_b] :
        std::views::cartesian_product(PossibleHandicaps(a), PossibleHandicaps(b))) {
-    const Terms terms = TermsOf(side_a, side_b);
+    const Terms terms = TermsOf(side_a, side_b, a.bias + b.bias);
     const Scale scale = ScaleFor(calibration, terms);
-    if (const double needed = scale.origin + bar * scale.unit; needed > highest) {
+    if (const double needed = scale.RawAt(bar); needed > highest) {
       highest = needed;
       strictest = terms;
     }
@@ -104,26 +106,30 @@ CalibratedScore Calibration::Apply(double raw_score, const Conditions& a, const 
   const double bar = TailAt(tail, false_accept_rate);
   const Terms terms = StrictestTerms(*this, a, b, bar);
   // A higher raw score must never give a lower ratio.
-  const double gain = std::max(slope.dot(terms), 0.05);
-  return {.score = gain * ScaleFor(*this, terms).Read(raw_score) + intercept.dot(terms),
-          .threshold = gain * bar + intercept.dot(terms)};
+  const double gain = std::max(slope.dot(terms.head<kScoreTerms>()), 0.01);
+  const double offset = intercept.dot(terms.head<kScoreTerms>());
+  return {.score = gain * raw_score + offset,
+          .threshold = gain * ScaleFor(*this, terms).RawAt(bar) + offset};
 }
 
 absl::StatusOr<Calibration> FitCalibration(std::span<const LabelledScore> trials) {
   constexpr Index kFewestTargets = 20;
   constexpr Index kFewestImpostors = 200;
   const Index count = std::ssize(trials);
-  MatrixD terms(count, Calibration::kTerms);
+  MatrixD terms(count, Calibration::kThresholdTerms);
   VectorD scores(count);
   VectorD labels(count);
   std::vector<Index> impostors;
+  std::vector<Index> plain;
   for (const auto& [i, trial] : std::views::enumerate(trials)) {
-    terms.row(i) = TermsOf(PossibleHandicaps(trial.a).front(), PossibleHandicaps(trial.b).front());
+    terms.row(i) = TermsOf(PossibleHandicaps(trial.a).front(), PossibleHandicaps(trial.b).front(),
+                           trial.a.bias + trial.b.bias);
     scores[i] = trial.raw_score;
     labels[i] = trial.is_target ? 1 : 0;
     if (!trial.is_target) impostors.push_back(i);
+    if (!trial.shares_channel) plain.push_back(i);
   }
-  const Index targets = count - std::ssize(impostors);
+  const Index targets = std::lround(labels(plain).sum());
   if (targets < kFewestTargets || std::ssize(impostors) < kFewestImpostors) {
     return Error(
         kTooLittleData,
@@ -135,16 +141,21 @@ absl::StatusOr<Calibration> FitCalibration(std::span<const LabelledScore> trials
   Calibration calibration{.tenth = FitQuantile(impostor_terms, scores(impostors), 0.1),
                           .hundredth = FitQuantile(impostor_terms, scores(impostors), 0.01),
                           .tail = VectorD(Calibration::kTailRates.size())};
-  for (Index i = 0; i < count; ++i) scores[i] = ScaleFor(calibration, terms.row(i)).Read(scores[i]);
+  const Vector readings = Vector::NullaryExpr(std::ssize(impostors), [&](Index i) {
+    return static_cast<float>(
+        ScaleFor(calibration, impostor_terms.row(i)).Read(scores[impostors[i]]));
+  });
   for (const auto [i, rate] : std::views::enumerate(Calibration::kTailRates)) {
-    calibration.tail[i] = Quantile(scores(impostors).cast<float>(), 1 - rate);
+    calibration.tail[i] = Quantile(readings, 1 - rate);
   }
 
-  MatrixD design(count, 2 * Calibration::kTerms);
-  design << scores.asDiagonal() * terms, terms;
-  const VectorD coefficients = FitLogOdds(design, labels);
-  calibration.slope = coefficients.head(Calibration::kTerms);
-  calibration.intercept = coefficients.tail(Calibration::kTerms);
+  const MatrixD plain_terms = terms(plain, Eigen::seqN(0, Calibration::kScoreTerms));
+  const VectorD plain_scores = scores(plain);
+  MatrixD design(plain_terms.rows(), 2 * Calibration::kScoreTerms);
+  design << plain_scores.asDiagonal() * plain_terms, plain_terms;
+  const VectorD coefficients = FitLogOdds(design, labels(plain));
+  calibration.slope = coefficients.head(Calibration::kScoreTerms);
+  calibration.intercept = coefficients.tail(Calibration::kScoreTerms);
   return calibration;
 }
 

@@ -16,6 +16,9 @@ namespace earmark {
 struct Conditions {
   std::optional<float> speech_seconds;
   std::optional<float> snr_db;
+  // The side's own term of the raw score. It grows as the vector leans toward the directions in
+  // which rooms and microphones differ, and a channel that both sides share passes for one voice.
+  float bias = 0;
 };
 
 struct CalibratedScore {
@@ -23,18 +26,19 @@ struct CalibratedScore {
   double threshold;
 };
 
-// Every curve is linear in kTerms symmetric functions of the two sides' conditions. A raw score is
-// first put on a scale where 0 is passed by 10% of impostors, and 1 by 1%, in any conditions.
+// Every curve is linear in symmetric functions of the two sides' conditions.
 struct Calibration {
-  static constexpr int kTerms = 8;
+  // Of duration and SNR; the threshold's curves have the biases as one more.
+  static constexpr int kScoreTerms = 8;
+  static constexpr int kThresholdTerms = kScoreTerms + 1;
   // The false-accept rates at which `tail` is measured. Rarer ones are extrapolated.
   static constexpr std::array kTailRates{0.5, 0.2, 0.1, 0.03, 0.01, 0.001};
 
-  VectorD tenth;      // [kTerms] The raw score that 10% of impostors pass.
-  VectorD hundredth;  // [kTerms] The one that 1% pass.
-  VectorD tail;       // The scaled score that each of kTailRates passes.
-  VectorD slope;      // [kTerms] From the scaled score to the log-likelihood ratio.
-  VectorD intercept;  // [kTerms]
+  VectorD tenth;      // [kThresholdTerms] The raw score that 10% of impostors pass.
+  VectorD hundredth;  // [kThresholdTerms] The one that 1% pass.
+  VectorD tail;       // What each of kTailRates passes, on a scale where those two are 0 and 1.
+  VectorD slope;      // [kScoreTerms] From the raw score to the log-likelihood ratio.
+  VectorD intercept;  // [kScoreTerms]
 
   // Conditions that are not known are taken to be those that set the highest bar.
   [[nodiscard]] CalibratedScore Apply(double raw_score, const Conditions& a, const Conditions& b,
@@ -47,6 +51,8 @@ struct LabelledScore {
   Conditions a;
   Conditions b;
   bool is_target;
+  // Such trials raise the threshold, but the likelihood ratio is fitted without them.
+  bool shares_channel = false;
 };
 
 absl::StatusOr<Calibration> FitCalibration(std::span<const LabelledScore> trials);

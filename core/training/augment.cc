@@ -17,6 +17,26 @@ Index PeakOf(std::span<const float> response) {
          response.begin();
 }
 
+constexpr Index kGains = 128;
+constexpr float kPi = std::numbers::pi_v<float>;
+
+// Where Equalize's gains lie, as shares of half the sample rate.
+Eigen::ArrayXf Frequencies() {
+  return Eigen::ArrayXf::LinSpaced(kGains, 0.5F, kGains - 0.5F) / kGains;
+}
+
+// By a symmetric filter, whose taps are the gains' cosine series under a Hann window.
+Audio Equalize(const Audio& audio, const Eigen::ArrayXf& gains) {
+  const Eigen::ArrayXf angles = kPi * Frequencies();
+  std::array<float, 2 * kGains - 1> response{};
+  for (Index i = 0; i < kGains; ++i) {
+    const auto lag = static_cast<float>(i);
+    response.at(kGains - 1 - i) = response.at(kGains - 1 + i) =
+        (gains * (lag * angles).cos()).mean() * (1 + std::cos(kPi * lag / kGains)) / 2;
+  }
+  return Convolve(audio, response);
+}
+
 }  // namespace
 
 Audio ChangeSpeed(Audio audio, double speed) {
@@ -69,25 +89,21 @@ std::vector<float> WithReverbLevel(const Audio& room, double reverb_db) {
   return response;
 }
 
-// The log gain is a few random cosines along a mel-like axis; a cosine sum gives the taps.
+// The log gain is a few random cosines along a mel-like axis.
 Audio Colour(const Audio& audio, double depth_db, Random& random) {
   constexpr int kRipples = 6;
-  constexpr Index kHalf = 64;
-  constexpr float kPi = std::numbers::pi_v<float>;
-  const Eigen::ArrayXf frequency = Eigen::ArrayXf::LinSpaced(kHalf, 0.5F, kHalf - 0.5F) / kHalf;
-  const Eigen::ArrayXf axis = (10 * frequency).log1p() / std::log1p(10.F);
-  Eigen::ArrayXf gain_db = Eigen::ArrayXf::Zero(kHalf);
+  const Eigen::ArrayXf axis = (10 * Frequencies()).log1p() / std::log1p(10.F);
+  Eigen::ArrayXf gain_db = Eigen::ArrayXf::Zero(kGains);
   for (int ripple = 1; ripple <= kRipples; ++ripple) {
     const auto height = static_cast<float>(depth_db * random.Normal() / ripple);
     gain_db += height * (kPi * static_cast<float>(ripple) * axis).cos();
   }
-  const Eigen::ArrayXf gain = (gain_db * (std::numbers::ln10_v<float> / 20)).exp();
-  std::array<float, 2 * kHalf - 1> response{};
-  for (Index lag = 0; lag < kHalf; ++lag) {
-    response.at(kHalf - 1 - lag) = response.at(kHalf - 1 + lag) =
-        (gain * (kPi * static_cast<float>(lag) * frequency).cos()).mean();
-  }
-  return Convolve(audio, response);
+  return Equalize(audio, (gain_db * (std::numbers::ln10_v<float> / 20)).exp());
+}
+
+Audio BandPass(const Audio& audio, double low_hz, double high_hz) {
+  const Eigen::ArrayXd hz = Frequencies().cast<double>() * audio.sample_rate_hz / 2;
+  return Equalize(audio, (hz >= low_hz && hz <= high_hz).cast<float>());
 }
 
 Audio RandomExcerpt(const Audio& audio, double seconds, Random& random) {

@@ -21,6 +21,8 @@ namespace earmark {
 // A smooth random equaliser, whose gain typically strays by `depth_db`.
 [[nodiscard]] Audio Colour(const Audio& audio, double depth_db, Random& random);
 
+[[nodiscard]] Audio BandPass(const Audio& audio, double low_hz, double high_hz);
+
 // `seconds` of `audio` from a random place, or all of it if it is shorter.
 [[nodiscard]] Audio RandomExcerpt(const Audio& audio, double seconds, Random& random);
 

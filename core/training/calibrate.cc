@@ -14,19 +14,30 @@
 namespace earmark {
 namespace {
 
-constexpr std::size_t kRounds = 10;
+// In each round, every recording is put in one of a few scenes, and the trials within a scene
+// count.
+constexpr std::size_t kRounds = 12;
+constexpr std::size_t kScenesPerRound = 4;
 
-Audio Degrade(const Audio& recording, const Audio& noise, Random& random) {
+// A scene has one noise, and every third one also a room and microphone of its own.
+bool HasChannel(std::size_t scene) { return scene % 3 == 0; }
+
+Audio PlayInScene(Audio audio, std::size_t scene, const RecipeSounds& sounds, const Random& scenes,
+                  Random& random) {
   constexpr double kShortestSeconds = 1.5;
-  Audio audio = recording;
-  if (random.Chance(0.5)) {
+  if (random.Chance(0.4)) {
     const double seconds =
         kShortestSeconds * std::pow(audio.seconds() / kShortestSeconds, random.Uniform(0, 1));
     audio = RandomExcerpt(audio, seconds, random);
   }
-  if (random.Chance(0.65)) {
+  Random channel = scenes.Fork(scene).Fork("channel");
+  if (HasChannel(scene)) audio = sounds.training.ThroughChannel(audio, channel);
+  if (random.Chance(0.5)) {
+    Random colour = scenes.Fork(scene).Fork("noise");
+    const Audio excerpt =
+        RandomExcerpt(colour.Pick(sounds.calibration_noises), audio.seconds(), random);
     const double snr_db = random.Uniform(-3, 22);
-    audio = MixNoise(audio, noise, snr_db, random);
+    audio = MixNoise(audio, Vary(excerpt, colour), snr_db, random);
   }
   return audio;
 }
@@ -42,23 +53,30 @@ absl::StatusOr<Side> Hear(const Audio& audio, const Model& model) {
   return Open(voiceprint, model);
 }
 
-// The scores of every round's trials, but for those with a side that fails the quality gates.
-std::vector<LabelledScore> ScoreRounds(const CalibrationSet& set,
-                                       std::span<const absl::StatusOr<Side>> sides,
+// One recording in one round.
+struct Take {
+  std::size_t scene = 0;
+  absl::StatusOr<Side> side;
+};
+
+// A trial with a side that fails the quality gates has no score to calibrate.
+std::vector<LabelledScore> ScoreRounds(const CalibrationSet& set, std::span<const Take> takes,
                                        const Model& model, Method method) {
   const auto embeddings =
-      ParallelMap(sides.size(), [&](std::size_t i) -> absl::StatusOr<Embedding> {
-        RETURN_IF_ERROR(sides[i].status());
-        return Embed(*sides[i], model, {.method = method});
+      ParallelMap(takes.size(), [&](std::size_t i) -> absl::StatusOr<Embedding> {
+        RETURN_IF_ERROR(takes[i].side.status());
+        return Embed(*takes[i].side, model, {.method = method});
       });
   std::vector<LabelledScore> scores;
-  for (const auto round : embeddings | std::views::chunk(set.recordings.size())) {
+  for (std::size_t first = 0; first < takes.size(); first += set.recordings.size()) {
     for (const auto& [trial, is_target] : std::views::zip(set.trials, set.is_target)) {
-      const absl::StatusOr<Embedding>& a = round[trial.enrolment];
-      const absl::StatusOr<Embedding>& b = round[trial.probe];
+      const std::size_t scene = takes[first + trial.enrolment].scene;
+      if (scene != takes[first + trial.probe].scene) continue;
+      const absl::StatusOr<Embedding>& a = embeddings[first + trial.enrolment];
+      const absl::StatusOr<Embedding>& b = embeddings[first + trial.probe];
       if (!a.ok() || !b.ok()) continue;
       scores.emplace_back(RawScore(a->projection, b->projection), a->conditions, b->conditions,
-                          is_target);
+                          is_target, HasChannel(scene));
     }
   }
   return scores;
@@ -89,19 +107,22 @@ absl::StatusOr<CalibrationSet> CalibrationSet::Load(const std::filesystem::path&
   return set;
 }
 
-absl::Status Calibrate(const CalibrationSet& set, std::span<const Audio> noises,
-                       const Random& random, Model& model) {
+absl::Status Calibrate(const CalibrationSet& set, const RecipeSounds& sounds, const Random& random,
+                       Model& model) {
   Progress progress("Calibrating", kRounds * set.recordings.size());
   const std::size_t count = set.recordings.size();
-  const auto sides = ParallelMap(kRounds * count, [&](std::size_t i) {
+  const Random scenes = random.Fork("scenes");
+  const std::vector<Take> takes = ParallelMap(kRounds * count, [&](std::size_t i) {
     progress.Step();
     Random own = random.Fork(i);
-    const Audio recording = Resample(set.recordings[i % count], model.sample_rate_hz());
-    return Hear(Degrade(recording, noises[i / count % noises.size()], own), model);
+    const std::size_t scene = i / count * kScenesPerRound + own.Below(kScenesPerRound);
+    Audio recording = Resample(set.recordings[i % count], model.sample_rate_hz());
+    return Take{.scene = scene,
+                .side = Hear(PlayInScene(std::move(recording), scene, sounds, scenes, own), model)};
   });
   std::vector<std::vector<LabelledScore>> scores;
   for (const Method method : kMethodNames | std::views::values) {
-    scores.push_back(ScoreRounds(set, sides, model, method));
+    scores.push_back(ScoreRounds(set, takes, model, method));
   }
   auto fitted =
       ParallelMap(scores.size(), [&](std::size_t i) { return FitCalibration(scores.at(i)); });

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
 #include <vector>
 
 #include "core/base/random.h"
 #include "core/data/trial_set.h"
 #include "core/model/model.h"
+#include "core/training/recipe.h"
 
 namespace earmark {
 
@@ -21,9 +21,10 @@ struct CalibrationSet {
 };
 
 // Fits the model's calibration for every method. The trials are run by the path that serves them,
-// several times over, with the recordings shortened and `noises` added at random. Both sides of a
-// trial always get the same noise, which is the case that most favours an impostor.
-absl::Status Calibrate(const CalibrationSet& set, std::span<const Audio> noises,
-                       const Random& random, Model& model);
+// several times over, with the recordings shortened and noise added at random. The two sides of a
+// trial share their noise, and at times their channel, which is the case that most favours an
+// impostor.
+absl::Status Calibrate(const CalibrationSet& set, const RecipeSounds& sounds, const Random& random,
+                       Model& model);
 
 }  // namespace earmark

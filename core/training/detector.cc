@@ -29,8 +29,8 @@ struct Example {
 Audio AlteredNoise(const Sounds& sounds, Random& random) {
   const double speed = random.Uniform(0.6, 1.5);
   const Audio& recording = random.Pick(random.Pick(sounds.noises).recordings);
-  return Colour(ChangeSpeed(RandomExcerpt(recording, kExampleSeconds * speed, random), speed), 6,
-                random);
+  const Audio excerpt = RandomExcerpt(recording, kExampleSeconds * speed, random);
+  return Vary(ChangeSpeed(excerpt, speed), random);
 }
 
 Audio OtherSound(const Sounds& sounds, int sample_rate_hz, Random& random) {
@@ -76,7 +76,7 @@ Example SpeechExample(const MelAnalyzer& mel, const Corpus& corpus, const Sounds
   if (random.Chance(0.75)) {
     const Audio noise = random.Chance(0.15) ? OtherSound(sounds, speech.sample_rate_hz, random)
                                             : AlteredNoise(sounds, random);
-    speech = MixNoise(speech, noise, random.Uniform(-4, 12), random);
+    speech = MixNoise(speech, noise, random.Uniform(-6, 10), random);
   }
   return Label(mel, speech, loud);
 }

@@ -9,11 +9,14 @@
 
 namespace earmark {
 
+// Another noise of the same kind: one with another colour.
+[[nodiscard]] Audio Vary(const Audio& noise, Random& random);
+
 // Recordings of one kind of noise.
 struct Noise {
   std::string name;
   std::vector<Audio> recordings;
-  // Whether to colour it anew each time, so that what is fitted serves other noises of its kind.
+  // Whether to vary it anew each time, so that what is fitted serves other noises of its kind.
   bool varied = false;
 
   // `speech` with one of the recordings added.

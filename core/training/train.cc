@@ -8,6 +8,7 @@
 
 #include "core/base/files.h"
 #include "core/base/parallel.h"
+#include "core/math/symmetric.h"
 #include "core/model/model_file.h"
 #include "core/training/calibrate.h"
 #include "core/training/detector.h"
@@ -24,7 +25,11 @@ Gaussian FitPrior(const Views& views, const Matrix& vectors) {
   for (int i = 0; i < vectors.rows(); ++i) {
     if (views[i].kind == Views::Kind::kClean) clean.push_back(i);
   }
-  return FitGaussian(SelectRows(vectors, clean));
+  const Gaussian prior = FitGaussian(SelectRows(vectors, clean));
+  // Rounded as it will be stored, so that all that is fitted later sees what the server will.
+  return {
+      .mean = prior.mean.cast<float>().cast<double>(),
+      .covariance = Unpack(Pack(prior.covariance.cast<float>()), vectors.cols()).cast<double>()};
 }
 
 absl::StatusOr<std::vector<NoiseModel>> LearnDatabase(const format::v1::NoiseDatabase& recipe,
@@ -96,8 +101,7 @@ absl::StatusOr<Model> TrainModel(const Recipe& recipe, const ModelRecipe& model_
                                  random.Fork("database")));
   ASSIGN_OR_RETURN(model.backend,
                    FitBackend(recipe, corpus, views, std::move(trained.vectors), model));
-  RETURN_IF_ERROR(
-      Calibrate(calibration_set, sounds.calibration_noises, random.Fork("calibration"), model));
+  RETURN_IF_ERROR(Calibrate(calibration_set, sounds, random.Fork("calibration"), model));
   return model;
 }
 

@@ -94,7 +94,7 @@ void AddStage(const char* name, Work work) {
   AddStage("Alignment",
            [](const Request& r) { return CollectCentred(Adapter().ubm(), r.features); });
   AddStage("Pmc", [](const Request& r) {
-    return Adapter().Adapt(SelectRows(r.power, QuietFrames(r.power)));
+    return Adapter().Adapt(SelectRows(r.power, PauseFrames(r.power)));
   });
   AddStage("Ivector", [](const Request& r) {
     return Widest().extractor.total_variability.Extract(r.statistics);

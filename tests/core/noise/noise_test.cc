@@ -174,7 +174,7 @@ TEST_F(PmcTest, RaisesTheLikelihoodOfAnUnheardVoiceInNoise) {
   for (const double snr_db : {0, 10}) {
     const Matrix power = Power(InHiss(Speech(Voice::kJune, 8), snr_db));
     const Matrix features = Features(power);
-    const Gmm adapted = adapter_.Adapt(SelectRows(power, QuietFrames(power)));
+    const Gmm adapted = adapter_.Adapt(SelectRows(power, PauseFrames(power)));
     const double gain =
         adapted.Align(features).log_likelihood() - adapter_.ubm().Align(features).log_likelihood();
     EXPECT_GT(gain / static_cast<double>(features.rows()), 3) << snr_db << " dB";
