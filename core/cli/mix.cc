@@ -40,6 +40,10 @@ absl::Status MixDataSet(const Mixer& mixer, const NoiseChoice& choice,
   }
   // An id may hold anything, so files are named by number.
   const auto file_of = [](std::size_t i) { return std::format("wav/{:06}.wav", i); };
+  if (std::filesystem::exists(arguments.output / "wav.scp") &&
+      !std::filesystem::exists(arguments.output / file_of(0))) {
+    return Error(kInvalidOption, "--output holds another data set, which would be overwritten");
+  }
   Progress progress("Mixing", utterances.size());
   for (const absl::Status& status :
        ParallelMap(utterances.size(), [&](std::size_t i) -> absl::Status {

@@ -25,14 +25,13 @@ absl::Status OtherExtractor(std::string_view fingerprint) {
 }
 
 absl::Status CheckValues(const v1::RawVector& vector, const Model& model) {
-  // No extractor gives a vector anywhere near this long, and a much longer one would overflow.
-  constexpr float kLargestValue = 1e6;
   const auto values = Vector::Map(vector.values().data(), vector.values_size());
   if (values.size() != model.extractor.dimension()) {
     return Error(kInvalidVector, "the vector has {} values, and model {:?} needs {}", values.size(),
                  model.name, model.extractor.dimension());
   }
   if (!AllFinite(values)) return Error(kInvalidVector, "the vector has a NaN or infinite value");
+  constexpr float kLargestValue = 1e6;  // A much larger one would overflow.
   if (const float largest = values.cwiseAbs().maxCoeff(); largest > kLargestValue) {
     return Error(kInvalidVector, "the vector has the value {}, and the limit is {}", largest,
                  kLargestValue);
@@ -43,6 +42,18 @@ absl::Status CheckValues(const v1::RawVector& vector, const Model& model) {
                  values[0]);
   }
   return absl::OkStatus();
+}
+
+// Clients often scale vectors to length 1. Once the back end had taken its mean off those, they
+// would all look alike, and every impostor would pass.
+absl::Status CheckLength(std::span<const float> values, const Model& model) {
+  const double length = Vector::Map(values.data(), std::ssize(values)).norm();
+  const double usual = std::sqrt(model.prior.covariance.trace() + model.prior.mean.squaredNorm());
+  if (length >= usual / 3 && length <= usual * 3) return absl::OkStatus();
+  return Error(kInvalidVector,
+               "the vector's length is {:.3g}, and model {:?} makes ones of about {:.3g}: send the "
+               "raw i-vector, not a rescaled one",
+               length, model.name, usual);
 }
 
 absl::Status CheckQuality(const v1::Quality& quality) {
@@ -93,6 +104,8 @@ absl::StatusOr<v1::Voiceprint> ToVoiceprint(const BareVector& vector, std::span<
   raw.set_model(model->name);
   raw.set_extractor_fingerprint(model->extractor.fingerprint);
   raw.mutable_values()->Add(vector.values.begin(), vector.values.end());
+  RETURN_IF_ERROR(CheckValues(raw, *model));
+  RETURN_IF_ERROR(CheckLength(vector.values, *model));
   return voiceprint;
 }
 

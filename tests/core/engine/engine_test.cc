@@ -142,6 +142,18 @@ TEST_F(EngineTest, MalformedVectorIsRefusedWithItsCause) {
     values.back() = bad;
     EXPECT_THAT(verify({.values = values}), HasReason(kInvalidVector)) << bad;
   }
+  for (const float length : {1.F, 100.F}) {
+    std::vector values = sound;
+    auto rescaled = Vector::Map(values.data(), std::ssize(values));
+    rescaled *= length / rescaled.norm();
+    EXPECT_THAT(verify({.values = values}), FailsWith(kInvalidVector, "rescaled")) << length;
+  }
+}
+
+TEST_F(EngineTest, AudioThatLacksTheTopOfTheWideBandUsesTheNarrowbandModel) {
+  for (const int rate : {10'000, 12'000}) {
+    EXPECT_EQ(Judge(Resample(Resample(quiet_, rate), 16'000)).model, "narrowband") << rate;
+  }
 }
 
 TEST_F(EngineTest, TelephoneAudioUsesTheNarrowbandModelWhateverItsRate) {
