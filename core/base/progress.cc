@@ -1,6 +1,7 @@
 #include "core/base/progress.h"
 
 #include <cstdio>
+#include <print>
 #include <utility>
 
 #include <unistd.h>
@@ -13,7 +14,7 @@ Progress::Progress(std::string stage, std::size_t steps)
 Progress::~Progress() {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   if (on_terminal_) std::fputs("\r\x1b[K", stderr);
-  if (elapsed.count() >= 1) std::fprintf(stderr, "%s: %.1f s\n", stage_.c_str(), elapsed.count());
+  if (elapsed.count() >= 1) std::println(stderr, "{}: {:.1f} s", stage_, elapsed.count());
 }
 
 void Progress::Step() {
@@ -21,7 +22,7 @@ void Progress::Step() {
   const std::scoped_lock lock(mutex_);
   const std::size_t before = 100 * done_ / steps_;
   const std::size_t percent = 100 * ++done_ / steps_;
-  if (percent != before) std::fprintf(stderr, "\r%s: %zu%%", stage_.c_str(), percent);
+  if (percent != before) std::print(stderr, "\r{}: {}%", stage_, percent);
 }
 
 }  // namespace earmark

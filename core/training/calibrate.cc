@@ -19,8 +19,8 @@ namespace {
 constexpr std::size_t kRounds = 12;
 constexpr std::size_t kScenesPerRound = 4;
 
-// A scene has one noise, and every third one also a room and microphone of its own.
-bool HasChannel(std::size_t scene) { return scene % 3 == 0; }
+// A scene has one noise, and every eighth one also a room and microphone of its own.
+bool HasChannel(std::size_t scene) { return scene % 8 == 0; }
 
 Audio PlayInScene(Audio audio, std::size_t scene, const RecipeSounds& sounds, const Random& scenes,
                   Random& random) {

@@ -17,11 +17,14 @@ constexpr double kMostAccepted = 0.1;
 // Makes up for rounding to 16 bits, and for as few pairs as a joined vector has dimensions.
 constexpr double kSlack = 0.01;
 
-// Its conditions are not stated, so it counts as noisy.
+// With the conditions of an ordinary noisy call. Unstated ones would get the strictest threshold,
+// behind which a harmful entry could hide.
 v1::Voiceprint VoiceprintOf(const Vector& values, const Model& model, bool pmc_applied) {
   v1::Voiceprint voiceprint;
   voiceprint.set_format_version(kVoiceprintVersion);
   v1::Recording& recording = *voiceprint.add_recordings();
+  recording.mutable_quality()->set_speech_seconds(8);
+  recording.mutable_quality()->set_snr_db(10);
   v1::RawVector& plain = *recording.add_vectors();
   plain.set_model(model.name);
   plain.set_extractor_fingerprint(model.extractor.fingerprint);
