@@ -123,7 +123,7 @@ TEST_F(CalibrationTest, HoldsTheAskedFalseAcceptRateInEachCondition) {
 TEST_F(CalibrationTest, ScoreIsALogLikelihoodRatio) {
   double targets = 0;
   double impostors = 0;
-  for (const auto& [raw, a, b, is_target] : DrawTrials(40'000)) {
+  for (const auto& [raw, a, b, is_target, shares_channel] : DrawTrials(40'000)) {
     if (std::abs(calibration_.Apply(raw, a, b, 0.01).score) > 0.5) continue;
     (is_target ? targets : impostors) += is_target ? 1 / 0.1 : 1 / 0.9;
   }
