@@ -55,7 +55,7 @@ absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> m
   if (detected.seconds == 0) return Error(kNoSpeech, "no speech was found in the recording");
   if (detected.seconds < kMinSpeechSeconds) {
     return Error(kTooLittleSpeech,
-                 "the recording has {:.1f} s of speech, and at least {} s is needed",
+                 "the recording has {:.2f} s of speech, and at least {} s is needed",
                  detected.seconds, kMinSpeechSeconds);
   }
   if (bandwidth_hz < NeededBandwidthHz(model, models)) {

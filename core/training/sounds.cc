@@ -11,7 +11,7 @@ namespace earmark {
 // stands for a noise that lies right on top of the voice.
 Audio Vary(const Audio& noise, Random& random) {
   constexpr double kColourDb = 6;
-  const Audio coloured = Colour(noise, kColourDb, random);
+  Audio coloured = Colour(noise, kColourDb, random);
   if (random.Chance(0.5)) return coloured;
   const double low_hz = random.Uniform(100, 400);
   return BandPass(coloured, low_hz, noise.sample_rate_hz / 2.0);

@@ -23,6 +23,7 @@ using testing::Pointwise;
 PerMeasure<double> MeasuresOf(const std::vector<double>& targets,
                               const std::vector<double>& impostors) {
   std::vector<ScoredTrial> trials;
+  trials.reserve(targets.size() + impostors.size());
   for (const double score : targets) trials.emplace_back(Label{true, 0, 0}, score, score > 0);
   for (const double score : impostors) trials.emplace_back(Label{false, 0, 1}, score, score > 0);
   return Ranking(trials).Measures();

@@ -82,7 +82,7 @@ TEST_P(KernelTest, ByteMatrixSumsItsRowsAndIsGoodToOnePercent) {
     for (const Index cols : {1, 16, 37}) {
       Matrix values = Normal(rows, cols, random);
       values.col(0) *= 30;
-      Vector weights = Normal<Vector>(rows, 1, random);
+      auto weights = Normal<Vector>(rows, 1, random);
       for (Index i = 1; i < rows; i += 3) weights[i] = 0;
       const ByteMatrix bytes(values);
       const MatrixD rounded = Doubles(bytes.Rows(0, rows));
@@ -119,7 +119,7 @@ TEST(SymmetricTest, EachDecompositionRebuildsItsMatrix) {
     EXPECT_LT(RelativeError(whitener * covariance * whitener.transpose(), identity), 1e-5);
     EXPECT_FALSE(Whitener(-covariance));
 
-    const Vector right = Normal<Vector>(size, 1, random);
+    const auto right = Normal<Vector>(size, 1, random);
     EXPECT_LT(RelativeError(covariance * Doubles(SolveIteratively(single, right)), right), 2e-3);
 
     const auto [values, vectors] = Diagonalize(covariance);
