@@ -125,6 +125,7 @@ class LearnNoise : public EndToEnd {
     constexpr double kCutSeconds = 3;
     Random random(1);
     std::vector<Audio> talks;
+    talks.reserve(kDistinctVoices.size());
     for (const Voice voice : kDistinctVoices) talks.push_back(Speech(voice, 60, 5));
     for (int i = 0; i < cuts; ++i) {
       const Audio cut = RandomExcerpt(random.Pick(talks), kCutSeconds, random);
