@@ -11,7 +11,8 @@ earmark_library(evaluation_protos
 protobuf_generate(TARGET earmark_evaluation_protos IMPORT_DIRS "${CMAKE_CURRENT_SOURCE_DIR}")
 
 earmark_library(api_protos
-  SOURCES earmark/v1/earmark.proto google/rpc/error_details.proto google/rpc/status.proto
+  SOURCES earmark/v1/earmark.proto earmark/v1/trial.proto google/rpc/error_details.proto
+          google/rpc/status.proto
   USES earmark::format_protos)
 protobuf_generate(TARGET earmark_api_protos IMPORT_DIRS "${CMAKE_CURRENT_SOURCE_DIR}")
 
