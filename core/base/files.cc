@@ -4,6 +4,8 @@
 #include <fstream>
 #include <system_error>
 
+#include <absl/strings/str_replace.h>
+
 namespace earmark {
 namespace {
 
@@ -25,6 +27,15 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path) {
   });
   if (!file) return Failure("read", path);
   return contents;
+}
+
+absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+  if (text.contains('\0')) {
+    return Error(kFileError, "{} is not UTF-8 text; save it as that", path.string());
+  }
+  // Files that were joined have a byte-order mark at the start of each part.
+  return absl::StrReplaceAll(text, {{"\xEF\xBB\xBF", ""}, {"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents) {

@@ -12,6 +12,9 @@ inline constexpr Reason kFileError{absl::StatusCode::kFailedPrecondition, "FILE_
 
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 
+// UTF-8 text as any editor saves it, without byte-order marks and with every line ended by '\n'.
+absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path);
+
 // Creates the folder if need be. A reader sees the old contents or the new, never a part.
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents);
 

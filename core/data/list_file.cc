@@ -3,7 +3,6 @@
 #include <format>
 #include <string>
 
-#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include "core/base/files.h"
@@ -12,13 +11,7 @@ namespace earmark {
 
 absl::Status ForEachLine(const std::filesystem::path& file,
                          const std::function<absl::Status(const ListLine&)>& read) {
-  ASSIGN_OR_RETURN(std::string text, ReadFile(file));
-  if (text.contains('\0')) {
-    return Error(kInvalidDataSet, "{} is not UTF-8 text; save it as that", file.string());
-  }
-  // Lists that were joined have a byte-order mark at the start of each part.
-  absl::StrReplaceAll({{"\xEF\xBB\xBF", ""}, {"\r\n", "\n"}, {"\r", "\n"}}, &text);
-
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
   ListLine line;
   std::size_t number = 0;
   bool any = false;

@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include <absl/strings/str_replace.h>
 #include <fnmatch.h>
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/text_format.h>
@@ -96,13 +95,12 @@ absl::StatusOr<std::vector<Audio>> LoadMatching(const Patterns& patterns,
 }  // namespace
 
 absl::StatusOr<Recipe> ReadRecipe(const std::filesystem::path& file) {
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(file));
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(file));
   Recipe recipe;
   FirstError error;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
-  parser.ParseFromString(
-      absl::StrReplaceAll(text, {{"\xEF\xBB\xBF", ""}, {"\r\n", "\n"}, {"\r", "\n"}}), &recipe);
+  parser.ParseFromString(text, &recipe);
   RETURN_IF_ERROR(InContext(file.string(), error.status));
   RETURN_IF_ERROR(InContext(file.string(), Validate(recipe)));
   return recipe;

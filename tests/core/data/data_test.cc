@@ -71,7 +71,7 @@ TEST_F(DataTest, NamesTheFileAndLineOfAFault) {
   EXPECT_THAT(Read({{"wav.scp", "a a.wav\r\nb\r\n"}}), IsInvalid("wav.scp:2: expected"));
   EXPECT_THAT(Read({{"wav.scp", "a sox a.wav -t wav - | "}}), IsInvalid("is a command"));
   EXPECT_THAT(Read({{"wav.scp", "\n"}}), IsInvalid("wav.scp is empty"));
-  EXPECT_THAT(Read({{"wav.scp", std::string("a\0 \0b\0", 6)}}), IsInvalid("UTF-8"));
+  EXPECT_THAT(Read({{"wav.scp", std::string("a\0 \0b\0", 6)}}), MessageContains("UTF-8"));
   EXPECT_THAT(with("utt2spk", "a s\nc s"), IsInvalid("utt2spk:2: \"c\" is not in"));
   EXPECT_THAT(with("utt2spk", "a s\na t"), IsInvalid("utt2spk:2: \"a\" is listed twice"));
   EXPECT_THAT(with("utt2spk", "a s"), IsInvalid("utt2spk has no line for \"b\""));
