@@ -100,7 +100,7 @@ absl::StatusOr<std::unique_ptr<Container>> OpenRaw(std::string_view bytes, const
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Container>> Container::Open(const EncodedAudio& encoded) {
-  ffmpeg::Silence();
+  ffmpeg::SetUp();
   if (encoded.bytes.empty()) return Error(kEmptyAudio, "the audio is empty");
   if (encoded.raw) return OpenRaw(encoded.bytes, *encoded.raw);
 

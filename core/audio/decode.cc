@@ -11,6 +11,7 @@
 #include "core/audio/channels.h"
 #include "core/audio/container.h"
 #include "core/audio/frame_reader.h"
+#include "core/audio/resample.h"
 #include "core/base/files.h"
 
 namespace earmark {
@@ -60,7 +61,8 @@ struct Pass {
 // Reads from the current frame, which starts at sample `position`, to the end of the segment.
 // The packets were measured to hold `stated_seconds` of it.
 absl::StatusOr<Pass> Collect(FrameReader& frame, std::int64_t position, const EncodedAudio& encoded,
-                             double stated_seconds, const AudioLimits& limits) {
+                             double stated_seconds, const AudioLimits& limits,
+                             int highest_rate_hz) {
   const int rate = frame.sample_rate_hz();
   const int channels = frame.channels();
   const Segment segment = encoded.segment.value_or(Segment{});
@@ -68,16 +70,15 @@ absl::StatusOr<Pass> Collect(FrameReader& frame, std::int64_t position, const En
   const double last = std::round(segment.end_seconds * rate);
   const int kept = encoded.channel.value_or(1) - 1;
 
-  Pass pass{.audio = {.sample_rate_hz = rate}};
+  Pass pass;
   if (channels > 1 && !encoded.channel) pass.picker.emplace(channels, rate);
   // Stated durations can be a little short, and room that is never written costs no memory.
-  const double room_seconds = (1.1 * stated_seconds) + kPaddingSeconds;
-  pass.audio.samples.reserve(static_cast<std::size_t>(room_seconds * rate));
+  Resampler sound(rate, std::min(rate, highest_rate_hz), (1.1 * stated_seconds) + kPaddingSeconds);
   for (bool more = true; more && static_cast<double>(position) < last;) {
     if (frame.sample_rate_hz() != rate || frame.channels() != channels) {
       return Error(kUnsupportedAudio,
                    "the audio changes from {} Hz and {} channels to {} Hz and {} after {:.2f} s",
-                   rate, channels, frame.sample_rate_hz(), frame.channels(), pass.audio.seconds());
+                   rate, channels, frame.sample_rate_hz(), frame.channels(), sound.seconds());
     }
     const auto index_of = [&](double sample) {
       return static_cast<std::size_t>(
@@ -86,10 +87,10 @@ absl::StatusOr<Pass> Collect(FrameReader& frame, std::int64_t position, const En
     for (int channel = 0; channel < channels; ++channel) {
       if (channel != kept && !pass.picker) continue;
       const auto samples = frame.Samples(channel).first(index_of(last)).subspan(index_of(first));
-      if (channel == kept) pass.audio.samples.append_range(samples);
+      if (channel == kept) sound.Add(samples);
       if (pass.picker) pass.picker->Add(channel, samples);
     }
-    RETURN_IF_ERROR(CheckLength(pass.audio.seconds(), limits));
+    RETURN_IF_ERROR(CheckLength(sound.seconds(), limits));
     // Without this, false durations would get a long recording past the quick check of its length.
     if (static_cast<double>(position) / rate > (2 * (segment.start_seconds + stated_seconds)) + 1) {
       return Error(kDamagedAudio,
@@ -100,10 +101,12 @@ absl::StatusOr<Pass> Collect(FrameReader& frame, std::int64_t position, const En
     position += frame.length();
     ASSIGN_OR_RETURN(more, frame.Next());
   }
+  pass.audio = std::move(sound).Finish();
   return pass;
 }
 
-absl::StatusOr<Pass> DecodeOnce(const EncodedAudio& encoded, const AudioLimits& limits) {
+absl::StatusOr<Pass> DecodeOnce(const EncodedAudio& encoded, const AudioLimits& limits,
+                                std::optional<int> highest_rate_hz) {
   ASSIGN_OR_RETURN(const auto container, Container::Open(encoded));
   RETURN_IF_ERROR(CheckChannels(container->codec().ch_layout.nb_channels, limits));
   ASSIGN_OR_RETURN(FrameReader frame, FrameReader::Create(*container));
@@ -119,18 +122,20 @@ absl::StatusOr<Pass> DecodeOnce(const EncodedAudio& encoded, const AudioLimits& 
   const double seconds = std::max(0.0, std::min(total_seconds, end) - start);
   RETURN_IF_ERROR(CheckLength(seconds, limits));
   if (!any) return Pass{};
-  return Collect(frame, position, encoded, seconds, limits);
+  return Collect(frame, position, encoded, seconds, limits,
+                 highest_rate_hz.value_or(frame.sample_rate_hz()));
 }
 
 }  // namespace
 
-absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& limits) {
+absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& limits,
+                             std::optional<int> highest_rate_hz) {
   const auto [start, end] = encoded.segment.value_or(Segment{});
   if (const bool runs_forwards = start >= 0 && start < end; !runs_forwards) {
     return Error(kInvalidOption, "the segment is {} to {} s; it must run forwards from 0 or later",
                  start, end);
   }
-  ASSIGN_OR_RETURN(Pass pass, DecodeOnce(encoded, limits));
+  ASSIGN_OR_RETURN(Pass pass, DecodeOnce(encoded, limits, highest_rate_hz));
   if (encoded.segment && !Fills(pass.audio, *encoded.segment)) {
     return Error(kInvalidOption, "the segment is {} to {} s, but the audio ends sooner", start,
                  end);
@@ -145,7 +150,7 @@ absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& lim
   pass = {};
   EncodedAudio named = encoded;
   named.channel = picked + 1;
-  ASSIGN_OR_RETURN(pass, DecodeOnce(named, limits));
+  ASSIGN_OR_RETURN(pass, DecodeOnce(named, limits, highest_rate_hz));
   return std::move(pass.audio);
 }
 

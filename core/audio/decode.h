@@ -46,8 +46,10 @@ struct AudioLimits {
   int max_sample_rate_hz = 192'000;
 };
 
-// One channel at the input's own rate. Samples are passed on as they are, finite or not.
-absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& limits = {});
+// One channel at the input's own rate, or at `highest_rate_hz` if that is lower. It is resampled as
+// it is read, so that only the result takes memory. Samples that are not finite stay so.
+absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& limits = {},
+                             std::optional<int> highest_rate_hz = {});
 
 // Decode for a file on disk, whose path any error names.
 absl::StatusOr<Audio> DecodeFile(const std::filesystem::path& path, const AudioLimits& limits = {});

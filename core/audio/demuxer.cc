@@ -67,12 +67,14 @@ std::int64_t Demuxer::Seek(void* opaque, std::int64_t offset, int whence) {
 
 absl::Status Demuxer::ReadHeader() {
   constexpr int kBufferBytes = 4096;
+  constexpr int kMostTracks = 12;  // Each has an index, wanted or not. A phone's video has up to 8.
 
   io_ = ffmpeg::Own(
       avio_alloc_context(static_cast<std::uint8_t*>(ffmpeg::Allocated(av_malloc(kBufferBytes))),
                          kBufferBytes, /*write_flag=*/0, this, Read, nullptr, Seek));
   AVFormatContext* format = ffmpeg::Allocated(avformat_alloc_context());
   format->pb = io_.get();
+  format->max_streams = kMostTracks;
   format->io_open = [](AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
     return AVERROR(EPERM);
   };

@@ -5,9 +5,14 @@
 
 namespace earmark::ffmpeg {
 
-void Silence() {
+void SetUp() {
+  // Enough for the index of four hours of AAC. An MP4 file of 1 kB can ask for one of 2 GB.
+  constexpr std::size_t kLargestAllocation = 16 << 20;
   static std::once_flag once;
-  std::call_once(once, av_log_set_level, AV_LOG_QUIET);
+  std::call_once(once, [] {
+    av_log_set_level(AV_LOG_QUIET);
+    av_max_alloc(kLargestAllocation);
+  });
 }
 
 std::string Describe(int error) {

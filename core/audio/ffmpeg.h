@@ -49,8 +49,9 @@ template <typename T>
   return Owned<T>(Allocated(object));
 }
 
-// Keeps FFmpeg from writing to standard error. Call it before anything that may log.
-void Silence();
+// Keeps FFmpeg from writing to standard error, and from allocating whatever a header asks for.
+// Call it before anything else.
+void SetUp();
 
 [[nodiscard]] std::string Describe(int error);
 

@@ -96,6 +96,12 @@ bool CarriesSound(const AVPacket& packet, const AVCodecParameters& codec) {
   }
 }
 
+void DropPadding(AVPacket& packet, const AVCodecParameters& codec) {
+  if (codec.codec_id == AV_CODEC_ID_GSM_MS && codec.block_align > 0) {
+    av_shrink_packet(&packet, packet.size - (packet.size % codec.block_align));
+  }
+}
+
 // RFC 6716, section 3.1.
 double OpusSeconds(const AVPacket& packet) {
   constexpr auto kFrameMs = std::to_array<double>({

@@ -16,6 +16,9 @@ absl::StatusOr<std::string_view> WithoutId3Tags(std::string_view file);
 // headers between joined files, padding, and the markers that AMR sends in place of a pause.
 [[nodiscard]] bool CarriesSound(const AVPacket& packet, const AVCodecParameters& codec);
 
+// SoX counts the byte that makes a WAV file's size even as a part of its GSM data.
+void DropPadding(AVPacket& packet, const AVCodecParameters& codec);
+
 // From the packet's first bytes. FFmpeg's figure is wrong in WebM made from other rates than 48
 // kHz.
 [[nodiscard]] double OpusSeconds(const AVPacket& packet);

@@ -16,6 +16,9 @@ constexpr const char* kDecoders =
     "opus,vorbis,pcm_alaw,pcm_mulaw,pcm_s8,pcm_u8,pcm_s16be,pcm_s16le,pcm_s24be,pcm_s24le,"
     "pcm_s32be,pcm_s32le,pcm_f32be,pcm_f32le,pcm_f64be,pcm_f64le";
 
+// Over all channels. Four times FLAC's longest frame, which is the longest in use.
+constexpr std::int64_t kMostSamplesInFrame = 1 << 21;
+
 absl::Status Undecodable(int error) {
   return Error(kDamagedAudio, "the audio is cut off or damaged: {}", ffmpeg::Describe(error));
 }
@@ -62,6 +65,7 @@ absl::StatusOr<FrameReader> FrameReader::Create(Container& container) {
   }
   auto decoder = ffmpeg::Own(avcodec_alloc_context3(codec));
   ffmpeg::Allocated(avcodec_parameters_to_context(decoder.get(), &container.codec()));
+  decoder->max_samples = kMostSamplesInFrame;
   decoder->pkt_timebase = container.time_base();
   // Lossy decoders would also stop at harmless oddities of common encoders.
   if (id == AV_CODEC_ID_FLAC) decoder->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
@@ -87,6 +91,7 @@ absl::StatusOr<bool> FrameReader::Next() {
 absl::Status FrameReader::Feed() {
   av_packet_unref(packet_.get());
   ASSIGN_OR_RETURN(const bool more, container_->Next(*packet_));
+  if (more) DropPadding(*packet_, container_->codec());
   if (more && !CarriesSound(*packet_, container_->codec())) return absl::OkStatus();
   const int error = avcodec_send_packet(decoder_.get(), more ? packet_.get() : nullptr);
   return error < 0 ? Undecodable(error) : absl::OkStatus();

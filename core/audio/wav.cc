@@ -41,7 +41,7 @@ absl::StatusOr<std::string> EncodeWav(const Audio& audio) {
   if (!std::ranges::all_of(audio.samples, [](float sample) { return std::isfinite(sample); })) {
     return Error(kUnwritableAudio, "cannot write a WAV file: a sample is not finite");
   }
-  ffmpeg::Silence();
+  ffmpeg::SetUp();
   AVFormatContext* context = nullptr;
   ffmpeg::Allocated(avformat_alloc_output_context2(&context, nullptr, "wav", nullptr));
   const auto muxer = ffmpeg::Own(context);

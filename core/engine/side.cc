@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/audio/resample.h"
+#include "core/audio/upsampling.h"
 #include "core/engine/voiceprints.h"
 
 namespace earmark {
@@ -15,10 +17,17 @@ absl::StatusOr<Side> Side::Open(const Input& input, std::span<const Model> model
     std::string_view default_model;
 
     absl::StatusOr<Source> operator()(const EncodedAudio& encoded) const {
-      ASSIGN_OR_RETURN(const Audio audio, Decode(encoded, limits));
+      ASSIGN_OR_RETURN(const Audio audio, Decode(encoded, limits, models.front().sample_rate_hz()));
       return (*this)(audio);
     }
     absl::StatusOr<Source> operator()(const Audio& audio) const {
+      // As Decode does, so that a file and its samples get the same score.
+      if (const int rate = models.front().sample_rate_hz(); audio.sample_rate_hz > rate) {
+        const Audio lowered = Resample(audio, rate);
+        return (*this)(lowered);
+      }
+      if (MirrorsTelephoneBand(audio))
+        return Speech::Find(Resample(audio, kTelephoneRateHz), models);
       return Speech::Find(audio, models);
     }
     absl::StatusOr<Source> operator()(const BareVector& vector) const {

@@ -1,10 +1,8 @@
-// The files of these tests are written by the ffmpeg program, as users' files often are.
 #include "core/audio/decode.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdlib>
 #include <format>
 #include <fstream>
 #include <limits>
@@ -19,6 +17,7 @@
 #include "core/audio/resample.h"
 #include "core/audio/wav.h"
 #include "core/base/files.h"
+#include "tests/core/audio/writers.h"
 #include "tests/support/folders.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/voices.h"
@@ -38,18 +37,7 @@ const Audio& Original() {
 
 std::string Wav() { return EncodeWav(Original()).value(); }
 
-// What `ffmpeg <arguments>` writes in a folder where "in" is Original(). The last argument is
-// "out" for a file or "-" for a pipe.
-std::string Ffmpeg(std::string_view arguments) {
-  const TemporaryFolder folder;
-  folder.Write("in", Wav());
-  const std::string command =
-      std::format("cd '{}' && ffmpeg -v error -y -nostdin {}{}", folder.path().string(), arguments,
-                  arguments.ends_with(" -") ? " >out" : "");
-  // NOLINTNEXTLINE(bugprone-command-processor,cert-env33-c,concurrency-mt-unsafe)
-  EXPECT_EQ(std::system(command.c_str()), 0) << command;
-  return ReadFile(folder.path() / "out").value();
-}
+std::string Ffmpeg(std::string_view arguments) { return WrittenByFfmpeg(arguments, Original()); }
 
 std::string Convert(std::string_view arguments) {
   return Ffmpeg(std::format("-i in {}", arguments));
@@ -200,6 +188,13 @@ TEST(Decode, PassesOverThePausesOfAmr) {
   EXPECT_EQ(audio.samples.size(), 20 * 160);
 }
 
+TEST(Decode, ReadsAnOddNumberOfGsmBlocksFromSox) {
+  const std::string file =
+      WrittenBy("sox -V1 -t wav in -r 8000 -e gsm -t wav out trim 0 1", Original());
+  ASSERT_OK_AND_ASSIGN(const Audio audio, Decode({.bytes = file}));
+  EXPECT_EQ(audio.seconds(), 1);
+}
+
 TEST(Decode, ReadsBigEndianWav) {
   const std::string file =
       "RIFX\0\0\0\x28WAVEfmt \0\0\0\x10\0\1\0\1\0\0\x1f\x40\0\0\x3e\x80\0\2\0\x10"
@@ -229,6 +224,31 @@ TEST(Decode, KeepsToItsLimits) {
   EXPECT_THAT(decode(192'001, 1), FailsWith(kAudioOverLimit, "192001 Hz"));
   const std::string hour = Ffmpeg("-f lavfi -i anullsrc=8000:cl=mono:n=60000:d=3600 -f flac -");
   EXPECT_THAT(Decode({.bytes = hour}), FailsWith(kAudioOverLimit, "600 s"));
+}
+
+TEST(Decode, RefusesAFrameOrAnIndexThatWouldFillTheMemory) {
+  const std::string one_frame = Ffmpeg(
+      "-f lavfi -i anullsrc=8000:cl=mono:d=500,asetnsamples=4000000 -c:a pcm_u8 -f matroska out");
+  EXPECT_THAT(Decode({.bytes = one_frame}), HasReason(kDamagedAudio));
+
+  // A hundred million packets of one byte, all in the first chunk.
+  std::string index = Convert("-use_editlist 0 -f ipod out");
+  const std::string many = "\x05\xf5\xe1\0"s;
+  index.replace(index.rfind("stsz") + 8, 8, "\0\0\0\1"s + many);
+  index.replace(index.rfind("stsc") + 16, 4, many);
+  EXPECT_THAT(Decode({.bytes = index}), HasReason(kDamagedAudio));
+}
+
+TEST(Decode, ResamplesAsItReadsButNeverUpwards) {
+  for (const char* arguments : {"-ar 192000 -f flac out", "-ar 44100 -f wav out", "-f opus out",
+                                "-ar 48000 -af 'pan=stereo|c1=c0' -f wav out"}) {
+    const std::string file = Convert(arguments);
+    ASSERT_OK_AND_ASSIGN(const Audio audio, Decode({.bytes = file}, {}, kRate));
+    EXPECT_EQ(audio.sample_rate_hz, kRate);
+    EXPECT_TRUE(audio.samples == Resample(*Decode({.bytes = file}), kRate).samples) << arguments;
+    EXPECT_LT(audio.samples.capacity(), 1.25 * kSeconds * kRate) << arguments;
+  }
+  EXPECT_EQ(Decode({.bytes = Convert("-ar 8000 -f wav out")}, {}, kRate)->sample_rate_hz, 8000);
 }
 
 TEST(Decode, CutsASegmentToTheSampleAndLimitsThatAlone) {
