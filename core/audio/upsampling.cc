@@ -11,7 +11,7 @@ bool MirrorsTelephoneBand(const Audio& audio) {
   // Wideband speech gives up to 0.05, repeated samples 0.2 to 0.5, and straight lines 0.8 or more.
   constexpr double kLeastCorrelation = 0.15;
   // Each block counts the same, so that no click decides.
-  constexpr std::size_t kBlock = 320;
+  constexpr int kBlock = 320;
   if (audio.sample_rate_hz != 2 * kTelephoneRateHz) return false;
 
   double lag0 = 0;
@@ -19,18 +19,18 @@ bool MirrorsTelephoneBand(const Audio& audio) {
   int blocks = 0;
   for (std::size_t start = 0; start + kBlock + 3 <= audio.samples.size(); start += kBlock) {
     // The second difference, which lifts the upper half to the level of the lower.
-    const auto bend = [x = &audio.samples[start]](std::size_t i) {
+    const auto bend = [x = &audio.samples[start]](int i) {
       return x[i] - (2 * x[i + 1]) + x[i + 2];
     };
     float power = 0;
     float same = 0;
     float next = 0;
-    for (std::size_t i = 0; i < kBlock; i += 2) {
-      const float even = bend(i);
-      const float odd = bend(i + 1);
-      power += (even * even) + (odd * odd);
-      same += (even * even) - (odd * odd);
-      next += odd * (even - bend(i + 2));
+#pragma omp simd reduction(+ : power, same, next)
+    for (int i = 0; i < kBlock; ++i) {
+      const float mirrored = static_cast<float>(1 - (2 * (i & 1))) * bend(i);
+      power += bend(i) * bend(i);
+      same += mirrored * bend(i);
+      next += mirrored * bend(i + 1);
     }
     if (power == 0) continue;
     lag0 += same / power;

@@ -18,12 +18,13 @@ float NeededBandwidthHz(const Model& model, std::span<const Model> models) {
 }
 
 float ClippedShare(const VectorView& samples) {
-  constexpr float kFullScale = 0.98F;  // The most that G.711 can hold.
+  constexpr float kFullScale = 0.98F;                        // The most that G.711 can hold.
+  if (samples.cwiseAbs().maxCoeff() < kFullScale) return 0;  // Far quicker than counting.
   return (samples.array().abs() >= kFullScale).cast<float>().mean();
 }
 
 // The listed frames of `power`. Two rates' frame counts can differ by one.
-Matrix SpeechPower(const Matrix& power, const FrameList& frames) {
+Matrix SpokenFrames(const Matrix& power, const FrameList& frames) {
   const std::span present(frames.begin(), std::ranges::lower_bound(frames, power.rows()));
   return ScaleToUnitVoice(SelectRows(power, present));
 }
@@ -36,7 +37,7 @@ absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> m
 
   Speech speech;
   speech.sound_ = WithoutDigitalSilence(audio);
-  Matrix power;
+  FineSpectra spectra;
   float bandwidth_hz = 0;
   for (const Model& model : models) {
     if (audio.sample_rate_hz < model.sample_rate_hz() && &model != &models.back()) continue;
@@ -44,19 +45,23 @@ absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> m
     if (speech.sound_.sample_rate_hz != model.sample_rate_hz()) {
       speech.sound_ = Resample(speech.sound_, model.sample_rate_hz());
     }
-    power = model.extractor.mel().Analyze(speech.sound_.samples);
-    if (power.rows() == 0) return Error(kNoSpeech, "the recording is silent, so it has no speech");
-    bandwidth_hz = model.extractor.mel().BandwidthHz(power);
+    spectra = model.extractor.mel().AnalyzeFinely(speech.sound_.samples);
+    if (spectra.power.rows() == 0)
+      return Error(kNoSpeech, "the recording is silent, so it has no speech");
+    bandwidth_hz = model.extractor.mel().BandwidthHz(spectra.power);
     if (bandwidth_hz >= NeededBandwidthHz(model, models)) break;
   }
   const Model& model = *speech.widest_;
 
-  DetectedSpeech detected = DetectSpeech(model.detector, power);
+  DetectedSpeech detected = DetectSpeech(model.detector, spectra);
   if (detected.seconds == 0) return Error(kNoSpeech, "no speech was found in the recording");
   if (detected.seconds < kMinSpeechSeconds) {
     return Error(kTooLittleSpeech,
                  "the recording has {:.2f} s of speech, and at least {} s is needed",
                  detected.seconds, kMinSpeechSeconds);
+  }
+  if (!detected.convincing) {
+    return Error(kNoSpeech, "the sound is not clearly speech: it may be music, or lost in noise");
   }
   if (bandwidth_hz < NeededBandwidthHz(model, models)) {
     return Error(kBandTooNarrow,
@@ -65,7 +70,7 @@ absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> m
   }
 
   speech.frames_ = std::move(detected.frames);
-  speech.power_ = SpeechPower(power, speech.frames_);
+  speech.power_ = SpokenFrames(spectra.power, speech.frames_);
   speech.quality_.set_speech_seconds(detected.seconds);
   speech.quality_.set_snr_db(EstimateSnrDb(speech.power_, model.extractor.mel().deemphasis()));
   speech.quality_.set_clipping(ClippedShare(samples));
@@ -77,7 +82,7 @@ Vector Speech::Extract(const Model& model, bool pmc) const {
   if (&model == widest_) return model.extractor.Extract(power_, pmc);
   const Matrix power =
       model.extractor.mel().Analyze(Resample(sound_, model.sample_rate_hz()).samples);
-  return model.extractor.Extract(SpeechPower(power, frames_), pmc);
+  return model.extractor.Extract(SpokenFrames(power, frames_), pmc);
 }
 
 }  // namespace earmark

@@ -4,15 +4,14 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <ranges>
+#include <utility>
 
 #include "core/math/kernels.h"
 #include "core/math/simd.h"
 
 namespace earmark {
 namespace {
-
-// Added to every band, so that what lies far below the voice cannot move the features.
-constexpr float kFloor = 1e-7F;
 
 // Weights over neighbouring frames: the slope of a line through five, and the slope of that.
 constexpr std::array kSame{1.F};
@@ -41,6 +40,20 @@ float* Filter(const std::array<float, kTaps>& taps, const Matrix& cepstra, Index
 
 }  // namespace
 
+std::vector<int> CepstrumOptions::AlignedFeatures() const {
+  const int wanted = aligned_cepstra > 0 ? aligned_cepstra : dimension();
+  std::vector<int> places;
+  int first = 0;
+  for (const auto& [count, most] : {std::pair(cepstra, wanted),
+                                    {energy ? 1 : 0, 1},
+                                    {deltas, wanted},
+                                    {delta_deltas, wanted / 2}}) {
+    places.append_range(std::views::iota(first, first + std::min(count, most)));
+    first += count;
+  }
+  return places;
+}
+
 CepstrumMaker::CepstrumMaker(const CepstrumOptions& options)
     : options_(options), cosines_(Matrix::Zero(options.bands, PaddedToVectors(options.cepstra))) {
   const double step = std::numbers::pi / options.bands;
@@ -55,12 +68,12 @@ CepstrumMaker::CepstrumMaker(const CepstrumOptions& options)
 Matrix CepstrumMaker::Features(const Matrix& power, const FrameList& frames) const {
   // The first and last frames are repeated for the filters to reach into.
   Matrix cepstra(power.rows() + 2 * kReach, cosines_.cols());
-  Multiply(LogAbove(power, kFloor), cosines_, cepstra.middleRows(kReach, power.rows()));
+  Multiply(LogAbove(power, options_.floor), cosines_, cepstra.middleRows(kReach, power.rows()));
   for (Index i = 0; i < kReach; ++i) {
     cepstra.row(i) = cepstra.row(kReach);
     cepstra.row(kReach + power.rows() + i) = cepstra.row(kReach + power.rows() - 1);
   }
-  const Matrix energy = LogAbove(RowSums(power), kFloor);
+  const Matrix energy = LogAbove(RowSums(power), options_.floor);
 
   // Spare rows take what the last filter writes too much.
   Matrix features(std::ssize(frames) + Chunk::SizeAtCompileTime, options_.dimension());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "core/features/levels.h"
 #include "core/math/matrix.h"
 
@@ -13,6 +15,16 @@ struct CepstrumOptions {
   // How many of the lowest cepstra have their first and second derivatives appended.
   int deltas = 19;
   int delta_deltas = 11;
+  // How many of the lowest cepstra align a frame to the UBM, or 0 for all. The low ones say which
+  // sound is being made, and the high ones who is making it. Aligned on all, each voice goes to
+  // Gaussians of its own, and two voices are never compared sound for sound.
+  int aligned_cepstra = 0;
+  // Added to every band. What lies far below the voice, which any noise would bury, then cannot
+  // move the features.
+  float floor = 1e-7F;
+
+  // The places of those cepstra, the energy, as many deltas and half as many delta-deltas.
+  [[nodiscard]] std::vector<int> AlignedFeatures() const;
 
   [[nodiscard]] int dimension() const { return cepstra + (energy ? 1 : 0) + deltas + delta_deltas; }
 };

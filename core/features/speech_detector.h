@@ -7,12 +7,14 @@
 #include <span>
 
 #include "core/features/levels.h"
+#include "core/features/mel.h"
 #include "core/math/network.h"
 
 namespace earmark {
 
 // What the network sees of a recording: every 80 ms, a third of a second in detail, and the 1.6 s
-// around it in outline. A patch is blind to the level and the colour of the sound.
+// around it in outline, with how its partials move. A patch is blind to the level and the colour of
+// the sound.
 class Patches {
  public:
   static constexpr Index kHopFrames = 8;
@@ -20,10 +22,10 @@ class Patches {
 
   [[nodiscard]] static Index Width(Index bands);
 
-  // `power` is [T x B].
-  explicit Patches(const Matrix& power);
+  explicit Patches(const FineSpectra& spectra);
 
   [[nodiscard]] Index size() const;
+  [[nodiscard]] const Matrix& partials() const { return partials_; }
 
   // A row for each of the listed patches. Patch i starts at frame i * kHopFrames.
   [[nodiscard]] Matrix Rows(std::span<const int> patches) const;
@@ -32,6 +34,8 @@ class Patches {
   // Log power, averaged over two frames and over a hop.
   Matrix detail_;
   Matrix outline_;
+  // PartialCues, averaged over a hop.
+  Matrix partials_;
   Matrix band_groups_;  // [B x groups]
 };
 
@@ -39,8 +43,10 @@ struct DetectedSpeech {
   // The stretches that hold speech, with their short pauses.
   FrameList frames;
   float seconds = 0;
+  // Whether it is beyond doubt that the sound is speech and not, say, music.
+  bool convincing = false;
 };
 
-[[nodiscard]] DetectedSpeech DetectSpeech(const Network& detector, const Matrix& power);
+[[nodiscard]] DetectedSpeech DetectSpeech(const Network& detector, const FineSpectra& spectra);
 
 }  // namespace earmark

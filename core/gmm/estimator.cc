@@ -42,7 +42,7 @@ Gmm SplitHeaviest(const Gmm& gmm, Index count, Random& random) {
   weights.tail(count) /= 2;
   means.topRows(count) += nudges;
   means.bottomRows(count) -= nudges;
-  return {weights, std::move(means), std::move(variances)};
+  return {weights, std::move(means), std::move(variances), gmm.aligned()};
 }
 
 }  // namespace
@@ -58,12 +58,13 @@ Gmm Maximize(const Statistics& statistics, const Gmm& previous, const RowVector&
     variances.row(c) =
         (statistics.squares().row(c) / count - means.row(c).cwiseAbs2()).cwiseMax(variance_floor);
   }
-  return {statistics.counts().cwiseMax(1e-3F), std::move(means), std::move(variances)};
+  return {statistics.counts().cwiseMax(1e-3F), std::move(means), std::move(variances),
+          previous.aligned()};
 }
 
 Gmm TrainGmm(const Matrix& features, const GmmOptions& options) {
   const Index dimension = features.cols();
-  Gmm gmm(Vector::Ones(1), Matrix::Zero(1, dimension), Matrix::Ones(1, dimension));
+  Gmm gmm(Vector::Ones(1), Matrix::Zero(1, dimension), Matrix::Ones(1, dimension), options.aligned);
   gmm = Maximize(CollectInParallel(gmm, features), gmm, RowVector::Constant(dimension, 1e-10F));
   const RowVector floor = options.variance_floor * gmm.variances();
 

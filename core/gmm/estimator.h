@@ -1,6 +1,8 @@
 // Fits a Gmm to frames by expectation-maximisation.
 #pragma once
 
+#include <vector>
+
 #include "core/gmm/gmm.h"
 
 namespace earmark {
@@ -12,6 +14,8 @@ struct GmmOptions {
   int final_rounds = 12;
   // No variance falls below this share of the variance of all frames.
   float variance_floor = 0.01F;
+  // The features that decide a frame's posteriors. Empty for all.
+  std::vector<int> aligned;
 };
 
 // The likeliest mixture given second-order statistics. A Gaussian with next to no frames keeps

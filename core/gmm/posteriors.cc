@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 
 #include "core/math/simd.h"
 
@@ -54,23 +55,33 @@ float KeepBestKernel(const float* values, Index count, float beam,
   return best;
 }
 
-void AddFrameKernel(const float* frame, Index dimension, std::span<const Posteriors::Share> shares,
-                    Matrix& sums, Matrix& squares) {
-  const bool second_order = squares.size() > 0;
-  const Index stride = sums.cols();
+// The rows of `sums` and `squares` are padded to whole vectors, and `frame` is not.
+template <bool kSecondOrder>
+void AddFrame(const float* frame, Index dimension, std::span<const Posteriors::Share> shares,
+              float* counts, float* sums, float* squares) {
+  const Index last = (dimension - 1) / kLanes * kLanes;
+  const auto tail = hn::MaskedLoad(hn::FirstN(kFloats, dimension - last), kFloats, frame + last);
   for (const auto [component, weight] : shares) {
-    float* sum = sums.data() + component * stride;
-    for (Index i = 0; i < dimension; i += kLanes) {
-      const auto inside = hn::FirstN(kFloats, std::min(kLanes, dimension - i));
-      const auto values = hn::MaskedLoad(inside, kFloats, frame + i);
-      const auto weighted = hn::Mul(values, hn::Set(kFloats, weight));
-      hn::StoreU(hn::Add(weighted, hn::LoadU(kFloats, sum + i)), kFloats, sum + i);
-      if (second_order) {
-        float* square = squares.data() + component * stride + i;
+    const Index row = component * PaddedToVectors(dimension);
+    counts[component] += weight;
+    const auto factor = hn::Set(kFloats, weight);
+    const auto add = [&](Index i, auto values) HWY_ATTR {
+      const auto weighted = hn::Mul(values, factor);
+      hn::StoreU(hn::Add(weighted, hn::LoadU(kFloats, sums + row + i)), kFloats, sums + row + i);
+      if constexpr (kSecondOrder) {
+        float* square = squares + row + i;
         hn::StoreU(hn::MulAdd(weighted, values, hn::LoadU(kFloats, square)), kFloats, square);
       }
-    }
+    };
+    for (Index i = 0; i < last; i += kLanes) add(i, hn::LoadU(kFloats, frame + i));
+    add(last, tail);
   }
+}
+
+void AddFrameKernel(const float* frame, Index dimension, std::span<const Posteriors::Share> shares,
+                    Vector& counts, Matrix& sums, Matrix& squares) {
+  (squares.size() > 0 ? AddFrame<true> : AddFrame<false>)(frame, dimension, shares, counts.data(),
+                                                          sums.data(), squares.data());
 }
 
 }  // namespace
@@ -85,17 +96,28 @@ HWY_EXPORT(AddFrameKernel);
 
 void Posteriors::Append(MatrixView log_likelihoods, const Alignment& alignment) {
   const float beam = alignment.beam / alignment.sharpness;
+  const Index first_frame = frames();
   for (Index frame = 0; frame < log_likelihoods.rows(); ++frame) {
     const float* row = log_likelihoods.data() + frame * log_likelihoods.outerStride();
-    const float best =
+    log_likelihood_ +=
         HWY_DYNAMIC_DISPATCH(KeepBestKernel)(row, log_likelihoods.cols(), beam, shares_);
-    const std::span kept = std::span(shares_).subspan(starts_.back());
-    float total = 0;
-    for (Share& share : kept) total += share.weight = std::exp(alignment.sharpness * share.weight);
-    for (Share& share : kept) share.weight /= total;
-    log_likelihood_ += best + std::log(total);
     starts_.push_back(shares_.size());
   }
+
+  // The exponentials and logarithms of all the frames at once, which is vectorised.
+  const std::span added = std::span(shares_).subspan(starts_[first_frame]);
+  Eigen::ArrayXf weights(added.size());
+  std::ranges::transform(added, weights.data(), &Share::weight);
+  weights = (alignment.sharpness * weights).exp();
+  Eigen::ArrayXf totals(log_likelihoods.rows());
+  for (Index i = 0, next = 0; i < totals.size(); ++i) {
+    const Index count = std::ssize((*this)[first_frame + i]);
+    totals[i] = std::accumulate(weights.data() + next, weights.data() + next + count, 0.F);
+    const float scale = 1 / totals[i];
+    for (const Index end = next + count; next < end; ++next)
+      added[next].weight = scale * weights[next];
+  }
+  log_likelihood_ += totals.log().eval().sum();
 }
 
 Statistics::Statistics(Index components, Index dimension, Order order)
@@ -113,8 +135,8 @@ void Statistics::Add(MatrixView features, const Posteriors& posteriors,
   const auto add_frame = HWY_DYNAMIC_DISPATCH(AddFrameKernel);
   for (Index row = 0; row < features.rows(); ++row) {
     const auto shares = posteriors[frames.empty() ? row : frames[row]];
-    for (const auto [component, weight] : shares) counts_[component] += weight;
-    add_frame(features.data() + row * features.outerStride(), dimension_, shares, sums_, squares_);
+    add_frame(features.data() + row * features.outerStride(), dimension_, shares, counts_, sums_,
+              squares_);
   }
 }
 

@@ -17,19 +17,21 @@ class ByteMatrix {
   explicit ByteMatrix(const Matrix& values);
   ByteMatrix(const Eigen::Ref<const Bytes>& bytes, Vector row_scales, Vector column_scales);
 
-  // Σ_i weights[i] * row i. Rows of zero weight are not read.
+  // Σ_i weights[i] * row i, with the weights rounded to 16 bits.
   [[nodiscard]] Vector WeightedRowSum(VectorView weights) const;
 
   [[nodiscard]] Matrix Rows(Index first, Index count) const;
 
   [[nodiscard]] Index rows() const { return row_scales_.size(); }
   [[nodiscard]] Index cols() const { return column_scales_.size(); }
-  [[nodiscard]] Eigen::Ref<const Bytes> bytes() const { return padded_.leftCols(cols()); }
+  [[nodiscard]] Bytes bytes() const { return BytesOf(0, rows()); }
   [[nodiscard]] const Vector& row_scales() const { return row_scales_; }
   [[nodiscard]] const Vector& column_scales() const { return column_scales_; }
 
  private:
-  Bytes padded_;  // Rows end in zeros up to a whole number of vectors.
+  [[nodiscard]] Bytes BytesOf(Index first, Index count) const;
+
+  Bytes pairs_;  // Two rows in one, interleaved, with zeros up to a whole number of vectors.
   Vector row_scales_;
   Vector column_scales_;
 };

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstring>
+#include <numbers>
 
 #include "core/math/simd.h"
 
@@ -10,7 +13,6 @@
 // clang-format off: the order is Highway's.
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
-#include <hwy/contrib/math/math-inl.h>
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -82,9 +84,12 @@ void MultiplyPanel(Tile tile, Index rows, const float* right, Index right_stride
   for (Index k = 0; k < tile.depth; ++k) {
 #pragma GCC unroll 4
     for (Index v = 0; v < kVectors; ++v) {
-      const auto inside = hn::FirstN(kFloats, std::min(kLanes, tile.cols - v * kLanes));
-      hn::Store(hn::MaskedLoad(inside, kFloats, right + k * right_stride + v * kLanes), kFloats,
-                packed.data() + (k * kVectors + v) * kLanes);
+      const float* from = right + k * right_stride + v * kLanes;
+      const Index left_over = tile.cols - v * kLanes;
+      const Vec values = left_over >= kLanes
+                             ? hn::LoadU(kFloats, from)
+                             : hn::MaskedLoad(hn::FirstN(kFloats, left_over), kFloats, from);
+      hn::Store(values, kFloats, packed.data() + (k * kVectors + v) * kLanes);
     }
   }
   tile.right = packed.data();
@@ -115,13 +120,57 @@ void MultiplyKernel(const MatrixView& left, const MatrixView& right, MutableMatr
   }
 }
 
+// Good to 1e-6, and quicker than Highway's, which divides. With value = 2^e (1 + x) and 1 + x
+// within a factor of √2 of 1, it is e log 2 plus a least-squares polynomial in x.
+HWY_INLINE Vec QuickLog(Vec value) {
+  constexpr std::array kTerms{0.11449083F, -0.18779208F, 0.20673835F, -0.2489812F,
+                              0.33298955F, -0.50001447F, 1.00000414F};
+  constexpr hn::Rebind<std::int32_t, Floats> kIntegers;
+  const auto bits = hn::BitCast(kIntegers, value);
+  const auto lowest = hn::BitCast(kIntegers, hn::Set(kFloats, std::numbers::sqrt2_v<float> / 2));
+  const auto exponent = hn::ShiftRight<23>(hn::Sub(bits, lowest));
+  const Vec x = hn::Sub(hn::BitCast(kFloats, hn::Sub(bits, hn::ShiftLeft<23>(exponent))),
+                        hn::Set(kFloats, 1));
+  Vec sum = hn::Set(kFloats, kTerms[0]);
+#pragma GCC unroll 6
+  for (std::size_t i = 1; i < kTerms.size(); ++i)
+    sum = hn::MulAdd(sum, x, hn::Set(kFloats, kTerms[i]));
+  return hn::MulAdd(hn::ConvertTo(kFloats, exponent), hn::Set(kFloats, std::numbers::ln2_v<float>),
+                    hn::Mul(sum, x));
+}
+
 void LogAboveKernel(const float* values, Index count, float floor, float* out) {
   const Vec raise = hn::Set(kFloats, floor);
   Index i = 0;
   for (; i + kLanes <= count; i += kLanes) {
-    hn::StoreU(hn::Log(kFloats, hn::Add(hn::LoadU(kFloats, values + i), raise)), kFloats, out + i);
+    hn::StoreU(QuickLog(hn::Add(hn::LoadU(kFloats, values + i), raise)), kFloats, out + i);
   }
   for (; i < count; ++i) out[i] = std::log(values[i] + floor);
+}
+
+void RowSumsKernel(const Matrix& matrix, float* sums) {
+  const Index last = (matrix.cols() - 1) / kLanes * kLanes;
+  const auto tail = hn::FirstN(kFloats, matrix.cols() - last);
+  for (Index row = 0; row < matrix.rows(); ++row) {
+    const float* values = &matrix(row, 0);
+    Vec sum = hn::MaskedLoad(tail, kFloats, values + last);
+    for (Index i = 0; i < last; i += kLanes) sum = hn::Add(sum, hn::LoadU(kFloats, values + i));
+    sums[row] = hn::GetLane(hn::SumOfLanes(kFloats, sum));
+  }
+}
+
+// to[row] += factor * from[row]. With a stride of 0, one row stands for all.
+void AddRowsKernel(const float* from, Index from_stride, float factor, float* to, Index to_stride,
+                   Index rows, Index cols) {
+  const Index whole = cols / kLanes * kLanes;
+  for (Index row = 0; row < rows; ++row, from += from_stride, to += to_stride) {
+    for (Index i = 0; i < whole; i += kLanes) {
+      hn::StoreU(hn::MulAdd(hn::Set(kFloats, factor), hn::LoadU(kFloats, from + i),
+                            hn::LoadU(kFloats, to + i)),
+                 kFloats, to + i);
+    }
+    for (Index i = whole; i < cols; ++i) to[i] += factor * from[i];
+  }
 }
 
 void InterleaveKernel(const float* real, const float* imaginary, Index count, float* out) {
@@ -155,38 +204,42 @@ void SplitPowerKernel(const float* transform, Index size, float* first, float* s
   }
 }
 
-// Several rows at a time, so that the sum is loaded and stored once for all of them.
-void SumByteRowsKernel(const MatrixOf<std::int8_t>& table, const float* weights, float* sum) {
+// One instruction multiplies two neighbouring bytes by their weights and adds the products. Several
+// rows go at a time, so that the sum is loaded and stored once for all of them.
+void SumBytePairsKernel(const MatrixOf<std::int8_t>& table, const std::int16_t* weights,
+                        float* sum) {
   constexpr Index kGroup = 8;
   constexpr Index kCacheLine = 64;
   constexpr Index kLongRow = 4096;
-  constexpr hn::Rebind<std::int8_t, Floats> kBytes;
+  constexpr hn::Repartition<std::int16_t, Floats> kShorts;
+  constexpr hn::Rebind<std::int8_t, decltype(kShorts)> kBytes;
   constexpr hn::Rebind<std::int32_t, Floats> kIntegers;
-  const Index cols = table.cols();
+  const Index width = table.cols();
   for (Index next = 0; next < table.rows();) {
     std::array<const std::int8_t*, kGroup> rows{};
     rows.fill(table.data());
-    std::array<float, kGroup> factors{};
+    std::array<std::int32_t, kGroup> pairs{};
     for (int filled = 0; filled < kGroup && next < table.rows(); ++next) {
-      if (weights[next] == 0) continue;
-      rows[filled] = table.data() + next * cols;
-      factors[filled++] = weights[next];
+      std::memcpy(&pairs[filled], weights + 2 * next, sizeof(std::int32_t));
+      if (pairs[filled] != 0) rows[filled++] = table.data() + next * width;
     }
     // The processor foresees long rows by itself, but not short ones read side by side.
-    const Index ahead = (next + 2 * kGroup) * cols;
-    const bool fetch = cols < kLongRow && ahead + kGroup * cols <= table.size();
-    for (Index col = 0; col < cols; col += kLanes) {
-      for (Index line = 0; fetch && line < kGroup * kLanes; line += kCacheLine) {
-        __builtin_prefetch(table.data() + ahead + kGroup * col + line);
+    const Index ahead = (next + kGroup) * width;
+    const bool fetch = width < kLongRow && ahead + kGroup * width <= table.size();
+    for (Index byte = 0; byte < width; byte += 2 * kLanes) {
+      for (Index line = 0; fetch && line < kGroup * 2 * kLanes; line += kCacheLine) {
+        __builtin_prefetch(table.data() + ahead + kGroup * byte + line);
       }
-      Vec total = hn::LoadU(kFloats, sum + col);
+      auto total = hn::Zero(kIntegers);
+      auto spare = hn::Zero(kIntegers);
 #pragma GCC unroll 8
       for (int i = 0; i < kGroup; ++i) {
-        const Vec values =
-            hn::ConvertTo(kFloats, hn::PromoteTo(kIntegers, hn::LoadU(kBytes, rows[i] + col)));
-        total = hn::MulAdd(hn::Set(kFloats, factors[i]), values, total);
+        total = hn::ReorderWidenMulAccumulate(
+            kIntegers, hn::PromoteTo(kShorts, hn::LoadU(kBytes, rows[i] + byte)),
+            hn::BitCast(kShorts, hn::Set(kIntegers, pairs[i])), total, spare);
       }
-      hn::StoreU(total, kFloats, sum + col);
+      const Vec added = hn::ConvertTo(kFloats, hn::RearrangeToOddPlusEven(total, spare));
+      hn::StoreU(hn::Add(added, hn::LoadU(kFloats, sum + byte / 2)), kFloats, sum + byte / 2);
     }
   }
 }
@@ -200,9 +253,11 @@ namespace earmark {
 
 HWY_EXPORT(MultiplyKernel);
 HWY_EXPORT(LogAboveKernel);
+HWY_EXPORT(RowSumsKernel);
+HWY_EXPORT(AddRowsKernel);
 HWY_EXPORT(InterleaveKernel);
 HWY_EXPORT(SplitPowerKernel);
-HWY_EXPORT(SumByteRowsKernel);
+HWY_EXPORT(SumBytePairsKernel);
 
 Matrix Product(MatrixView left, MatrixView right) {
   Matrix out(left.rows(), right.cols());
@@ -234,22 +289,30 @@ void SplitPower(std::span<const std::complex<float>> transform, float* first, fl
                                          std::ssize(transform), first, second);
 }
 
-Vector SumByteRows(const MatrixOf<std::int8_t>& table, const Vector& weights) {
-  Vector sum = Vector::Zero(table.cols());
-  HWY_DYNAMIC_DISPATCH(SumByteRowsKernel)(table, weights.data(), sum.data());
+Vector SumBytePairs(const MatrixOf<std::int8_t>& table,
+                    const Eigen::VectorX<std::int16_t>& weights) {
+  Vector sum = Vector::Zero(table.cols() / 2);
+  HWY_DYNAMIC_DISPATCH(SumBytePairsKernel)(table, weights.data(), sum.data());
   return sum;
 }
 
 Vector RowSums(const Matrix& matrix) {
-  return Flat(Product(matrix, Matrix::Ones(matrix.cols(), 1)));
+  Vector sums(matrix.rows());
+  HWY_DYNAMIC_DISPATCH(RowSumsKernel)(matrix, sums.data());
+  return sums;
 }
 
 RowVector ColumnMeans(MatrixView matrix) {
-  return Product(Matrix::Constant(1, matrix.rows(), 1 / static_cast<float>(matrix.rows())), matrix);
+  RowVector means = RowVector::Zero(matrix.cols());
+  HWY_DYNAMIC_DISPATCH(AddRowsKernel)(matrix.data(), matrix.outerStride(),
+                                      1 / static_cast<float>(matrix.rows()), means.data(), 0,
+                                      matrix.rows(), matrix.cols());
+  return means;
 }
 
 void SubtractFromRows(const RowVector& offset, Matrix& matrix) {
-  MultiplyAdd(Matrix::Constant(matrix.rows(), 1, -1), offset, matrix);
+  HWY_DYNAMIC_DISPATCH(AddRowsKernel)(offset.data(), 0, -1, matrix.data(), matrix.cols(),
+                                      matrix.rows(), matrix.cols());
 }
 
 }  // namespace earmark

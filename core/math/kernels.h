@@ -27,8 +27,10 @@ void Interleave(std::span<const float> real, const float* imaginary, std::comple
 // each: 4|A[k]|² = |Z[k] + Z*[n-k]|² and 4|B[k]|² = |Z[k] - Z*[n-k]|². n is a multiple of 32.
 void SplitPower(std::span<const std::complex<float>> transform, float* first, float* second);
 
-// Σ_i weights[i] * row i, of rows that are whole vectors long. Those of zero weight are not read.
-[[nodiscard]] Vector SumByteRows(const MatrixOf<std::int8_t>& table, const Vector& weights);
+// Σ_i weights[i] * row i, of rows that are whole vectors long. Each row of `table` holds two of
+// them, interleaved, and is not read if both weigh nothing.
+[[nodiscard]] Vector SumBytePairs(const MatrixOf<std::int8_t>& table,
+                                  const Eigen::VectorX<std::int16_t>& weights);
 
 // Eigen's rowwise() and colwise() take several times as long over rows as short as a frame.
 [[nodiscard]] Vector RowSums(const Matrix& matrix);

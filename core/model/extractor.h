@@ -10,14 +10,19 @@
 
 namespace earmark {
 
+struct FeatureMakers {
+  MelAnalyzer mel;
+  CepstrumMaker cepstra;
+};
+
 // From sound to the statistics that an i-vector is made of. Immutable.
 //
 // Legend: T frames, B bands.
 class FrontEnd {
  public:
-  FrontEnd(int sample_rate_hz, const CepstrumOptions& cepstra, Gmm ubm, std::vector<Matrix> voices)
-      : mel_(sample_rate_hz, cepstra.bands),
-        adapter_(std::move(ubm), CepstrumMaker(cepstra), std::move(voices)) {}
+  FrontEnd(FeatureMakers makers, Gmm ubm, std::vector<Matrix> voices)
+      : mel_(std::move(makers.mel)),
+        adapter_(std::move(ubm), std::move(makers.cepstra), std::move(voices)) {}
 
   // `power` [T x B] is scaled to unit voice. With `pmc`, the frames are aligned, centred and scaled
   // by a UBM that is adapted to the noise in their own pauses.

@@ -11,7 +11,8 @@ namespace {
 
 constexpr Index kLargestRank = 1024;
 
-absl::StatusOr<Gmm> ReadUbm(const stored::Extractor& extractor, Index dimension) {
+absl::StatusOr<Gmm> ReadUbm(const stored::Extractor& extractor, const CepstrumOptions& cepstra) {
+  const Index dimension = cepstra.dimension();
   ASSIGN_OR_RETURN(const Vector weights, ReadVector("weights", extractor.weights(), kAnyExtent));
   ASSIGN_OR_RETURN(Matrix means, ReadMatrix("means", extractor.means(), weights.size(), dimension));
   ASSIGN_OR_RETURN(Matrix variances,
@@ -19,12 +20,12 @@ absl::StatusOr<Gmm> ReadUbm(const stored::Extractor& extractor, Index dimension)
   if (weights.minCoeff() <= 0 || variances.minCoeff() <= 0) {
     return Error(kInvalidModel, "the UBM has a weight or variance that is not positive");
   }
-  return Gmm(weights, std::move(means), std::move(variances));
+  return Gmm(weights, std::move(means), std::move(variances), cepstra.AlignedFeatures());
 }
 
 }  // namespace
 
-absl::StatusOr<CepstrumOptions> ReadFeatures(const stored::Features& features) {
+absl::StatusOr<FeatureMakers> ReadFeatures(const stored::Features& features) {
   RETURN_IF_ERROR(CheckRange(kInvalidModel, "features.sample_rate_hz", features.sample_rate_hz(),
                              8'000, 48'000));
   if (features.sample_rate_hz() % kFramesPerSecond != 0) {
@@ -38,10 +39,20 @@ absl::StatusOr<CepstrumOptions> ReadFeatures(const stored::Features& features) {
       CheckRange(kInvalidModel, "features.deltas", features.deltas(), 0, features.cepstra()));
   RETURN_IF_ERROR(CheckRange(kInvalidModel, "features.delta_deltas", features.delta_deltas(), 0,
                              features.deltas()));
-  return CepstrumOptions{.bands = features.bands(),
-                         .cepstra = features.cepstra(),
-                         .deltas = features.deltas(),
-                         .delta_deltas = features.delta_deltas()};
+  RETURN_IF_ERROR(CheckRange(kInvalidModel, "features.aligned_cepstra", features.aligned_cepstra(),
+                             0, features.cepstra()));
+  const float warp_hz = features.has_warp_hz() ? features.warp_hz() : kMelWarpHz;
+  RETURN_IF_ERROR(CheckRange(kInvalidModel, "features.warp_hz", warp_hz, kMelWarpHz, 1e5));
+  const float floor = features.has_floor() ? features.floor() : CepstrumOptions().floor;
+  RETURN_IF_ERROR(CheckRange(kInvalidModel, "features.floor", floor, 1e-20, 1));
+  return FeatureMakers{
+      .mel = {features.sample_rate_hz(), features.bands(), warp_hz, Tones::kRemoved},
+      .cepstra = CepstrumMaker({.bands = features.bands(),
+                                .cepstra = features.cepstra(),
+                                .deltas = features.deltas(),
+                                .delta_deltas = features.delta_deltas(),
+                                .aligned_cepstra = features.aligned_cepstra(),
+                                .floor = floor})};
 }
 
 stored::Extractor ToStored(const Extractor& extractor) {
@@ -55,6 +66,9 @@ stored::Extractor ToStored(const Extractor& extractor) {
   features.set_cepstra(cepstra.cepstra);
   features.set_deltas(cepstra.deltas);
   features.set_delta_deltas(cepstra.delta_deltas);
+  features.set_warp_hz(extractor.mel().warp_hz());
+  features.set_aligned_cepstra(cepstra.aligned_cepstra);
+  features.set_floor(cepstra.floor);
   *result.mutable_weights() = ToTensor(adapter.ubm().weights().transpose());
   *result.mutable_means() = ToTensor(adapter.ubm().means());
   *result.mutable_variances() = ToTensor(adapter.ubm().variances());
@@ -66,8 +80,9 @@ stored::Extractor ToStored(const Extractor& extractor) {
 }
 
 absl::StatusOr<Extractor> ReadExtractor(const stored::Extractor& extractor) {
-  ASSIGN_OR_RETURN(const CepstrumOptions cepstra, ReadFeatures(extractor.features()));
-  ASSIGN_OR_RETURN(Gmm ubm, ReadUbm(extractor, cepstra.dimension()));
+  ASSIGN_OR_RETURN(FeatureMakers makers, ReadFeatures(extractor.features()));
+  const CepstrumOptions cepstra = makers.cepstra.options();
+  ASSIGN_OR_RETURN(Gmm ubm, ReadUbm(extractor, cepstra));
   const Index components = ubm.components();
   ASSIGN_OR_RETURN(ByteMatrix loadings, ReadByteMatrix("loadings", extractor.loadings(),
                                                        components * cepstra.dimension()));
@@ -78,8 +93,7 @@ absl::StatusOr<Extractor> ReadExtractor(const stored::Extractor& extractor) {
     voices.emplace_back(logs.array().min(30).exp());
   }
   if (extractor.fingerprint().empty()) return Error(kInvalidModel, "the fingerprint is missing");
-  return Extractor{.front_end = {extractor.features().sample_rate_hz(), cepstra, std::move(ubm),
-                                 std::move(voices)},
+  return Extractor{.front_end = {std::move(makers), std::move(ubm), std::move(voices)},
                    .total_variability = {std::move(loadings), components},
                    .fingerprint = extractor.fingerprint()};
 }

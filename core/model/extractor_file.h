@@ -7,7 +7,7 @@
 namespace earmark {
 
 // Checks the settings, naming any field that breaks its rule.
-absl::StatusOr<CepstrumOptions> ReadFeatures(const stored::Features& features);
+absl::StatusOr<FeatureMakers> ReadFeatures(const stored::Features& features);
 
 [[nodiscard]] stored::Extractor ToStored(const Extractor& extractor);
 absl::StatusOr<Extractor> ReadExtractor(const stored::Extractor& extractor);

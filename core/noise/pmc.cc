@@ -30,7 +30,7 @@ UbmAdapter::UbmAdapter(Gmm ubm, CepstrumMaker cepstra, std::vector<Matrix> voice
     Matrix features = cepstra_.Features(voice, all);
     SubtractFromRows(cepstra_.ChannelOffset(SelectRows(features, LoudFrames(voice))), features);
     // Every noisy request sums over these, so they are pruned harder than its own.
-    posteriors_.push_back(ubm_.Align(features, {.sharpness = kUbmAlignment.sharpness, .beam = 2}));
+    posteriors_.push_back(ubm_.Align(features, {.sharpness = kUbmAlignment.sharpness, .beam = 1}));
   }
   clean_ = MomentsIn(Matrix::Zero(1, cepstra_.options().bands));
 }
@@ -63,7 +63,8 @@ Gmm UbmAdapter::Adapt(const Matrix& noise) const {
   const Moments noisy = MomentsIn(noise);
   return {ubm_.weights().array() * noisy.counts.array() / clean_.counts.array(),
           ubm_.means() + noisy.means - clean_.means,
-          ubm_.variances().array() * noisy.variances.array() / clean_.variances.array()};
+          ubm_.variances().array() * noisy.variances.array() / clean_.variances.array(),
+          ubm_.aligned()};
 }
 
 }  // namespace earmark

@@ -38,7 +38,8 @@ absl::StatusOr<Backend> TrainBackend(const Matrix& vectors, std::span<const int>
   const Vector shares = weights / weights.sum();
   Backend backend{.mean = vectors.transpose() * shares};
   const Matrix centred = vectors.rowwise() - backend.mean.transpose();
-  const std::optional<MatrixD> whitener = Whitener(Scatter(centred, shares));
+  const std::optional<MatrixD> whitener =
+      Whitener(Shrink(Scatter(centred, shares), options.total_shrinkage));
   if (vectors.rows() <= dimension || !whitener) {
     return Error(kTooLittleData, "the back end needs more than {} different vectors, and has {}",
                  dimension, vectors.rows());

@@ -38,8 +38,9 @@ struct Backend {
 
 struct BackendOptions {
   // A few hundred speakers are too few to fill covariances of this size.
+  double total_shrinkage = 0.9;
   double within_shrinkage = 0.3;
-  double between_shrinkage = 0.3;
+  double between_shrinkage = 0.1;
 };
 
 // `vectors` has a row for each of `speakers`, which are numbered from 0, and of `weights`.

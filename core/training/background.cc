@@ -18,6 +18,8 @@
 namespace earmark {
 namespace {
 
+constexpr int kBands = 40;
+
 using Pieces = std::vector<std::span<const float>>;
 
 // How far each frame rises above the noise, with the recording's quiet moments at 1. Every band
@@ -100,14 +102,14 @@ absl::StatusOr<Background> FindBackground(const Audio& recording, NoiseSource so
   auto samples = Vector::Map(audio.samples.data(), std::ssize(audio.samples));
   if (samples.size() > 0) samples.array() -= samples.mean();
   audio = Resample(audio, models.front().sample_rate_hz());
-  const Matrix power = models.front().extractor.mel().Analyze(audio.samples);
+  const Matrix power = MelAnalyzer(audio.sample_rate_hz, kBands).Analyze(audio.samples);
   if (power.rows() == 0) return Error(kTooLittleData, "the recording is silent");
 
   // The narrowest model's band is one that every recording covers.
   const Model& listener = models.back();
   DetectedSpeech speech = DetectSpeech(
       listener.detector,
-      listener.extractor.mel().Analyze(Resample(audio, listener.sample_rate_hz()).samples));
+      listener.extractor.mel().AnalyzeFinely(Resample(audio, listener.sample_rate_hz()).samples));
   const Vector prominence = Prominence(power);
   // Two rates' frame counts can differ by one.
   std::erase_if(speech.frames, [&](int frame) { return frame >= prominence.size(); });

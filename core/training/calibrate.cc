@@ -112,13 +112,15 @@ absl::Status Calibrate(const CalibrationSet& set, const RecipeSounds& sounds, co
   Progress progress("Calibrating", kRounds * set.recordings.size());
   const std::size_t count = set.recordings.size();
   const Random scenes = random.Fork("scenes");
+  const std::vector<Audio> recordings = ParallelMap(
+      count, [&](std::size_t i) { return Resample(set.recordings[i], model.sample_rate_hz()); });
   const std::vector<Take> takes = ParallelMap(kRounds * count, [&](std::size_t i) {
     progress.Step();
     Random own = random.Fork(i);
     const std::size_t scene = i / count * kScenesPerRound + own.Below(kScenesPerRound);
-    Audio recording = Resample(set.recordings[i % count], model.sample_rate_hz());
-    return Take{.scene = scene,
-                .side = Hear(PlayInScene(std::move(recording), scene, sounds, scenes, own), model)};
+    return Take{
+        .scene = scene,
+        .side = Hear(PlayInScene(recordings[i % count], scene, sounds, scenes, own), model)};
   });
   std::vector<std::vector<LabelledScore>> scores;
   for (const Method method : kMethodNames | std::views::values) {

@@ -47,7 +47,7 @@ Audio OtherSound(const Sounds& sounds, int sample_rate_hz, Random& random) {
 // A patch is speech if most of its frames had a loud voice, and is not if none had. Those between
 // are left out. `loud` has a 1 or a 0 for each frame.
 Example Label(const MelAnalyzer& mel, const Audio& sound, const Vector& loud) {
-  const Patches patches(mel.Analyze(sound.samples));
+  const Patches patches(mel.AnalyzeFinely(sound.samples));
   std::vector<int> clear;
   Matrix labels(patches.size(), 1);
   for (int i = 0; i < patches.size(); i += kEvery) {
@@ -74,7 +74,7 @@ Example SpeechExample(const MelAnalyzer& mel, const Corpus& corpus, const Sounds
 
   if (random.Chance(0.5)) speech = sounds.ThroughChannel(speech, random);
   if (random.Chance(0.75)) {
-    const Audio noise = random.Chance(0.15) ? OtherSound(sounds, speech.sample_rate_hz, random)
+    const Audio noise = random.Chance(0.25) ? OtherSound(sounds, speech.sample_rate_hz, random)
                                             : AlteredNoise(sounds, random);
     speech = MixNoise(speech, noise, random.Uniform(-6, 10), random);
   }
@@ -99,7 +99,7 @@ Network TrainDetector(const MelAnalyzer& mel, const Corpus& corpus, const Sounds
     });
   }
   const Progress progress("Fitting the speech detector", 1);
-  return TrainNetwork(Stack(patches), Flat(Stack(labels)), {.hidden = {128, 32}}, random);
+  return TrainNetwork(Stack(patches), Flat(Stack(labels)), {.hidden = {80, 32}}, random);
 }
 
 }  // namespace earmark

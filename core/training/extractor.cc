@@ -36,15 +36,16 @@ absl::StatusOr<Gmm> TrainUbm(const MelAnalyzer& mel, const CepstrumMaker& cepstr
     return Error(kTooLittleData, "{} Gaussians need {:.1f} times as much speech as there is",
                  components, static_cast<double>(needed) / static_cast<double>(frames.rows()));
   }
-  return TrainGmm(frames, {.components = components});
+  return TrainGmm(frames,
+                  {.components = components, .aligned = cepstra.options().AlignedFeatures()});
 }
 
-// Three seconds from each of the cleanest cuts of different speakers. Runs of 0.2 s keep the
+// A second from each of the cleanest cuts of different speakers. Runs of 0.2 s keep the
 // deltas meaningful, and shuffling them hides the words.
 absl::StatusOr<std::vector<Matrix>> PickVoices(const MelAnalyzer& mel, const Corpus& corpus,
                                                std::size_t count, Random random) {
   constexpr Index kRun = 20;
-  constexpr Index kRuns = 15;
+  constexpr Index kRuns = 5;
   constexpr float kCleanDb = 28;
   std::vector<Matrix> voices;
   std::set<int> speakers;
@@ -63,8 +64,8 @@ absl::StatusOr<std::vector<Matrix>> PickVoices(const MelAnalyzer& mel, const Cor
   }
   if (voices.size() < count) {
     return Error(kTooLittleData,
-                 "pmc_voices is {}, and only {} speakers have 3 s of speech above {} dB", count,
-                 voices.size(), kCleanDb);
+                 "pmc_voices is {}, and only {} speakers have a second of speech above {} dB",
+                 count, voices.size(), kCleanDb);
   }
   return voices;
 }
@@ -109,12 +110,11 @@ std::vector<CentredStatistics> PoolBySpeaker(std::span<const CentredStatistics> 
 
 absl::StatusOr<TrainedExtractor> TrainExtractor(const ModelRecipe& recipe, const Corpus& corpus,
                                                 const Views& views, const Random& random) {
-  ASSIGN_OR_RETURN(const CepstrumOptions cepstra, ReadFeatures(recipe.features()));
-  const MelAnalyzer mel(recipe.features().sample_rate_hz(), cepstra.bands);
+  ASSIGN_OR_RETURN(FeatureMakers makers, ReadFeatures(recipe.features()));
   ASSIGN_OR_RETURN(std::vector<Matrix> voices,
-                   PickVoices(mel, corpus, recipe.pmc_voices(), random.Fork("voices")));
-  ASSIGN_OR_RETURN(Gmm ubm, TrainUbm(mel, CepstrumMaker(cepstra), views, recipe.components()));
-  FrontEnd front_end(mel.sample_rate_hz(), cepstra, std::move(ubm), std::move(voices));
+                   PickVoices(makers.mel, corpus, recipe.pmc_voices(), random.Fork("voices")));
+  ASSIGN_OR_RETURN(Gmm ubm, TrainUbm(makers.mel, makers.cepstra, views, recipe.components()));
+  FrontEnd front_end(std::move(makers), std::move(ubm), std::move(voices));
 
   const std::vector<CentredStatistics> statistics = CollectAll(front_end, views);
   TotalVariability total_variability =

@@ -1,6 +1,7 @@
 #include "core/training/recipe.h"
 
 #include <algorithm>
+#include <format>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "core/base/checks.h"
 #include "core/base/files.h"
 #include "core/model/extractor_file.h"
+#include "core/training/synthetic.h"
 
 namespace earmark {
 namespace {
@@ -36,6 +38,15 @@ absl::Status Validate(const ModelRecipe& model) {
   return CheckRange(kInvalidRecipe, "pmc_voices", model.pmc_voices(), 1, 1000);
 }
 
+absl::Status Validate(const format::v1::Noise& noise, std::string_view field) {
+  RETURN_IF_ERROR(CheckRange(kInvalidRecipe, "drones", noise.drones(), 0, 1000));
+  for (const int voices : noise.babble_voices()) {
+    RETURN_IF_ERROR(CheckRange(kInvalidRecipe, "babble_voices", voices, 1, 100));
+  }
+  return CheckRange(kInvalidRecipe, std::format("the number of recordings in {}", field),
+                    noise.files_size() + noise.babble_voices_size() + noise.drones(), 1, 1e4);
+}
+
 absl::Status Validate(const Recipe& recipe) {
   const auto& augmentation = recipe.augmentation();
   const auto& database = recipe.noise_database();
@@ -51,13 +62,12 @@ absl::Status Validate(const Recipe& recipe) {
   check("the number of noises", database.noises_size(), 1, 100);
   for (const auto& noise : database.noises()) {
     status.Update(CheckName(kInvalidRecipe, "noises.name", noise.name()));
-    check("the number of a noise's files", noise.files_size() + noise.babble_voices_size(), 1, 1e4);
-    for (const int voices : noise.babble_voices()) check("babble_voices", voices, 1, 100);
+    status.Update(Validate(noise, noise.name()));
   }
   check("the number of snrs_db", database.snrs_db_size(), 1, 20);
   for (const float snr_db : database.snrs_db()) check("snrs_db", snr_db, -20, 60);
   check("pairs", database.pairs(), 4, 1e6);
-  check("the number of calibration_noises", recipe.calibration_noises_size(), 1, 100);
+  status.Update(Validate(recipe.calibration_noises(), "calibration_noises"));
   check("detector_examples", recipe.detector_examples(), 2, 1e6);
   check("the number of models", recipe.models_size(), 1, 100);
   std::set<std::string> names;
@@ -92,6 +102,19 @@ absl::StatusOr<std::vector<Audio>> LoadMatching(const Patterns& patterns,
   return recordings;
 }
 
+absl::StatusOr<std::vector<Audio>> LoadNoise(const format::v1::Noise& noise,
+                                             const std::filesystem::path& data,
+                                             const Corpus& corpus, Random& random) {
+  constexpr double kDroneSeconds = 15;
+  const int rate = corpus.cuts.front().sample_rate_hz;
+  ASSIGN_OR_RETURN(std::vector<Audio> recordings, LoadMatching(noise.files(), data, rate));
+  for (const int voices : noise.babble_voices()) {
+    recordings.push_back(Babble(corpus, voices, random));
+  }
+  for (int i = 0; i < noise.drones(); ++i) recordings.push_back(Drone(kDroneSeconds, rate, random));
+  return recordings;
+}
+
 }  // namespace
 
 absl::StatusOr<Recipe> ReadRecipe(const std::filesystem::path& file) {
@@ -114,12 +137,10 @@ absl::StatusOr<RecipeSounds> LoadSounds(const Recipe& recipe, const std::filesys
   ASSIGN_OR_RETURN(sounds.training.devices,
                    LoadMatching(recipe.augmentation().devices(), data, rate));
   ASSIGN_OR_RETURN(sounds.calibration_noises,
-                   LoadMatching(recipe.calibration_noises(), data, rate));
+                   LoadNoise(recipe.calibration_noises(), data, corpus, random));
   for (const auto& listed : recipe.noise_database().noises()) {
     Noise noise{.name = listed.name(), .varied = true};
-    ASSIGN_OR_RETURN(noise.recordings, LoadMatching(listed.files(), data, rate));
-    for (const int voices : listed.babble_voices())
-      noise.recordings.push_back(Babble(corpus, voices, random));
+    ASSIGN_OR_RETURN(noise.recordings, LoadNoise(listed, data, corpus, random));
     sounds.training.noises.push_back(std::move(noise));
   }
   return sounds;

@@ -83,4 +83,25 @@ Audio SyntheticSound(double seconds, int sample_rate_hz, Random& random) {
   return Colour(sound, 8, random);
 }
 
+Audio Drone(double seconds, int sample_rate_hz, Random& random) {
+  const auto rate = static_cast<float>(sample_rate_hz);
+  Audio hiss{.sample_rate_hz = sample_rate_hz};
+  const float memory = std::exp(-kTwoPi * Between(random, 150, 6000) / rate);
+  for (float sample = 0; hiss.seconds() < seconds;) {
+    sample = memory * sample + static_cast<float>(random.Normal());
+    hiss.samples.push_back(sample);
+  }
+  Audio drone = Colour(hiss, 8, random);
+  auto mix = Samples::Map(drone.samples.data(), std::ssize(drone.samples));
+  const float level = std::sqrt(mix.square().mean());
+  const float rotor_hz = Between(random, 50, 700);
+  for (std::size_t tones = random.Below(7); tones > 0; --tones) {
+    const float tone_hz = random.Chance(0.6) ? rotor_hz * static_cast<float>(1 + random.Below(5))
+                                             : Between(random, 100, 0.45 * rate);
+    const auto phase = Eigen::ArrayXd::LinSpaced(mix.size(), 0, kTwoPi * tone_hz * drone.seconds());
+    mix += level * Between(random, 0.05, 1.5) * phase.sin().cast<float>();
+  }
+  return drone;
+}
+
 }  // namespace earmark

@@ -9,4 +9,7 @@ namespace earmark {
 // rhythm of bursts. A few recordings of music are too few to teach the speech detector that.
 [[nodiscard]] Audio SyntheticSound(double seconds, int sample_rate_hz, Random& random);
 
+// A steady noise, as of a fan or a motor: a coloured hiss, and often tones on top.
+[[nodiscard]] Audio Drone(double seconds, int sample_rate_hz, Random& random);
+
 }  // namespace earmark

@@ -150,7 +150,7 @@ constexpr std::string_view kTinyRecipe = R"pb(
     snrs_db: 5
     pairs: 24
   }
-  calibration_noises: "hiss.wav"
+  calibration_noises { files: "hiss.wav" drones: 1 }
   detector_examples: 120
   models {
     name: "tiny"

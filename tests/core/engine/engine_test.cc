@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <ranges>
 #include <set>
 #include <vector>
@@ -25,6 +26,19 @@ Audio Changed(Audio audio, Change change) {
 }
 
 Audio Telephone(const Audio& audio) { return Resample(audio, 8'000); }
+
+// Three plucked notes a second, in the range of a voice.
+Audio Melody(double seconds) {
+  return Synthesize(seconds, [](double time) {
+    const int note = static_cast<int>(3 * time);
+    const double hz = 147 * std::exp2(note * 7 % 12 / 12.0);
+    double sum = 0;
+    for (int partial = 1; partial <= 24; ++partial) {
+      sum += std::sin(2 * std::numbers::pi * hz * partial * time) / partial;
+    }
+    return 0.3 * sum * std::exp(-3 * (3 * time - note));
+  });
+}
 
 // The vector that was made under the widest model without PMC, with its conditions.
 BareVector Bare(const v1::Voiceprint& voiceprint) {
@@ -55,34 +69,35 @@ class EngineTest : public testing::Test {
   const Audio impostor_ = Speech(Voice::kCarlo, 8, 1);
 };
 
-// The thresholds promise rates, not single trials.
-// The default threshold lets the three women pass for each other (see docs/accuracy.md), so among
-// them this asks only that the true speaker score highest.
-TEST_F(EngineTest, AcceptsTrueSpeakersAndRanksImpostorsLowerInQuietAndInNoise) {
+// The threshold is set for impostors, and in noise that costs some true speakers. The three women
+// are more alike than the voices that it was set on: see docs/accuracy.md.
+TEST_F(EngineTest, AcceptsTrueSpeakersAndRejectsImpostorsInQuietAndInNoise) {
   constexpr int kProbes = 3;
   std::vector<v1::Voiceprint> enrolled;
   enrolled.reserve(kDistinctVoices.size());
   for (const Voice voice : kDistinctVoices) enrolled.push_back(Enrol(Speech(voice, 25)));
-  int outranked = 0;
-  for (const double snr_db : {100, 10}) {
+  for (const auto& [snr_db, fewest_accepted] : {std::pair(100, 12), {10, 8}}) {
+    int accepted = 0;
+    int let_in = 0;
     for (const auto [speaker, voice] : std::views::enumerate(kDistinctVoices)) {
       for (int take = 1; take <= kProbes; ++take) {
         SCOPED_TRACE(testing::Message() << speaker << ", take " << take << ", " << snr_db << " dB");
         const v1::Voiceprint probe = Enrol(InHiss(Speech(voice, 8, take), snr_db, take));
         const Verdict own = engine_.Verify(enrolled[speaker], probe).value();
-        EXPECT_EQ(own.decision, Decision::kAccept);
+        accepted += own.decision == Decision::kAccept ? 1 : 0;
         for (const auto [claimed, other] : std::views::enumerate(kDistinctVoices)) {
           if (other == voice) continue;
           const Verdict impostor = engine_.Verify(enrolled[claimed], probe).value();
-          if (impostor.score >= own.score) ++outranked;
-          if (voice == Voice::kCarlo || other == Voice::kCarlo) {
-            EXPECT_EQ(impostor.decision, Decision::kReject);
-          }
+          EXPECT_LT(impostor.score, own.score);
+          if (impostor.decision == Decision::kReject) continue;
+          EXPECT_TRUE(voice != Voice::kCarlo && other != Voice::kCarlo);
+          ++let_in;
         }
       }
     }
+    EXPECT_GE(accepted, fewest_accepted) << snr_db << " dB";
+    EXPECT_LE(let_in, 3) << "of 36, at " << snr_db << " dB";
   }
-  EXPECT_LE(outranked, 1) << "of 72";
 }
 
 TEST_F(EngineTest, GainAndOffsetChangeNoDecision) {
@@ -208,6 +223,24 @@ TEST_F(EngineTest, EachMethodAndIterationCountIsAppliedAndTellsVoicesApart) {
   }
 }
 
+TEST_F(EngineTest, AnAlarmBehindBothSidesLetsNoImpostorIn) {
+  const Audio alarm = Synthesize(5, [](double time) {
+    const auto beep = [&](double hz, double period) {
+      return std::fmod(time, period) < period / 3 ? std::sin(2 * std::numbers::pi * hz * time) : 0;
+    };
+    return beep(2'400, 0.9) + beep(3'900, 0.37);
+  });
+  Random random(0);
+  const auto heard = [&](const Audio& voice) {
+    return Enrol(MixNoise(InHiss(voice, 20), alarm, 5, random));
+  };
+  const v1::Voiceprint enrolled = heard(Speech(Voice::kJune, 25));
+  const v1::Voiceprint genuine = heard(quiet_);
+  const v1::Voiceprint impostor = heard(impostor_);
+  EXPECT_EQ(engine_.Verify(enrolled, genuine)->decision, Decision::kAccept);
+  EXPECT_EQ(engine_.Verify(enrolled, impostor)->decision, Decision::kReject);
+}
+
 TEST_F(EngineTest, CleanSpeechIsLeftAlone) {
   EXPECT_EQ(Judge(quiet_).compensation.method, Method::kNone);
 }
@@ -227,6 +260,8 @@ TEST_F(EngineTest, WhatIsNotEnoughSpeechIsInconclusiveEvenAgainstItself) {
       {"a tone", tone},
       {"a hum", InHiss(Tone(50, 6), 30)},
       {"beeps", InHiss(beeps, 30)},
+      {"a melody", InHiss(Melody(10), 40)},
+      {"a melody on the telephone", Telephone(InHiss(Melody(10), 40))},
       {"hiss", Hiss(6)},
       {"hiss on the telephone", Telephone(Hiss(6))},
       {"a word", Speech(Voice::kJune, 0.8)},
@@ -264,10 +299,10 @@ TEST_F(EngineTest, VerifyAllEqualsVerifyAcrossBandwidths) {
   }
 }
 
-// The EER is at most 7% if the threshold that 7% of impostors pass rejects no more of the targets.
-TEST_F(EngineTest, CleanEqualErrorRateIsAtMostSevenPercent) {
+// The EER is at most 6% if the threshold that 6% of impostors pass rejects no more of the targets.
+TEST_F(EngineTest, CleanEqualErrorRateIsAtMostSixPercent) {
   SKIP_WITHOUT_SHARED();
-  constexpr double kRate = 0.07;
+  constexpr double kRate = 0.06;
   ASSERT_OK_AND_ASSIGN(const TrialSet set, ReadTrialSet(SharedFolder() / "speech/test"));
   const auto open = [&](std::size_t i) {
     const Audio audio = LoadAudio(set.utterances[i]).value();

@@ -9,6 +9,8 @@
 #include "core/features/cepstra.h"
 #include "core/features/digital_silence.h"
 #include "core/features/mel.h"
+#include "core/features/partials.h"
+#include "core/math/kernels.h"
 #include "tests/core/matrices.h"
 #include "tests/support/sounds.h"
 #include "tests/support/voices.h"
@@ -19,12 +21,12 @@ namespace {
 using std::numbers::pi;
 
 // The mel power of one frame, by the definition. The analyzer's is four times the usual scale.
-VectorD PlainMelPower(const Audio& audio, int frame, int bands, int transform_size) {
+VectorD PlainMelPower(const Audio& audio, int frame, int bands, int transform_size, float warp_hz) {
   const std::vector<float>& x = audio.samples;
   const double mean = std::reduce(x.begin(), x.end(), 0.0) / static_cast<double>(x.size());
   const int rate = audio.sample_rate_hz;
   const int length = rate / 40;
-  const auto mel = [](double hz) { return std::log1p(hz / 700); };
+  const auto mel = [&](double hz) { return std::log1p(hz / warp_hz); };
   const double spacing = (mel(0.475 * rate) - mel(60)) / (bands + 1);
   VectorD power = VectorD::Zero(bands);
   for (int bin = 1; bin <= transform_size / 2; ++bin) {
@@ -46,18 +48,32 @@ using MelTest = InstructionSetTest;
 ON_EVERY_INSTRUCTION_SET(MelTest);
 
 TEST_P(MelTest, AgreesWithAPlainFourierSumInEveryBand) {
-  for (const auto& [rate, bands, size] : {std::tuple(16'000, 40, 512), {8'000, 30, 256}}) {
+  for (const auto& [rate, bands, size, warp_hz] :
+       {std::tuple(16'000, 40, 512, 2'000.F), {8'000, 30, 256, kMelWarpHz}}) {
     Audio audio = Resample(InHiss(Speech(Voice::kCarlo, 1.01), 30), rate);
     for (float& sample : audio.samples) sample += 0.1F;
-    const Matrix power = MelAnalyzer(rate, bands).Analyze(audio.samples);
+    const Matrix power = MelAnalyzer(rate, bands, warp_hz).Analyze(audio.samples);
     ASSERT_EQ(power.rows(), 99);
     // Both frames of a pair, both sides of a block's edge, and a last frame without a partner.
     for (const int frame : {0, 47, 48, 98}) {
-      const VectorD expected = PlainMelPower(audio, frame, bands, size);
+      const VectorD expected = PlainMelPower(audio, frame, bands, size, warp_hz);
       for (int band = 0; band < bands; ++band) {
         EXPECT_NEAR(power(frame, band) / expected[band], 1, 2e-3) << frame << ", " << band;
       }
     }
+  }
+}
+
+TEST(TonesTest, LeaveTheBandsAsTheyWouldBeWithoutThem) {
+  const MelAnalyzer mel(16'000, 40, kMelWarpHz, Tones::kRemoved);
+  const Audio hiss = Hiss(1);
+  const RowVector plain = ColumnMeans(mel.Analyze(hiss.samples));
+  for (const double hz : {1'200, 3'333, 7'000}) {
+    Random random(0);
+    const Audio whining = MixNoise(hiss, Tone(hz, 1), -5, random);
+    const RowVector gains = ColumnMeans(mel.Analyze(whining.samples)).cwiseQuotient(plain);
+    EXPECT_LT(gains.maxCoeff(), 1.5) << hz;
+    EXPECT_GT(gains.minCoeff(), 0.5) << hz;
   }
 }
 
@@ -109,6 +125,29 @@ TEST(CepstraTest, AgreeWithAPlainCosineTransformAndItsSlopes) {
       EXPECT_LT(RelativeError(features.row(row), expected), 1e-4) << frame;
     }
   }
+}
+
+TEST(CepstraTest, AlignedFeaturesAreTheLowestOfEachKind) {
+  CepstrumOptions options{.cepstra = 5, .deltas = 4, .delta_deltas = 3, .aligned_cepstra = 2};
+  EXPECT_EQ(options.AlignedFeatures(), (std::vector{0, 1, 5, 6, 7, 10}));
+  options.aligned_cepstra = 0;
+  EXPECT_EQ(options.AlignedFeatures().size(), options.dimension());
+}
+
+TEST(PartialsTest, ThoseOfANoteOutlastThoseOfAVoice) {
+  // In the lowest zone, the share of the partials that remains after the longest lag.
+  const auto remaining = [](const Audio& sound) {
+    const Matrix bins = MelAnalyzer(16'000, 40).AnalyzeFinely(InHiss(sound, 40).samples).low_bins;
+    const RowVector cues = ColumnMeans(PartialCues(LogAbove(bins, 1e-30F)));
+    return cues[4] / cues[0];
+  };
+  const Audio note = Synthesize(4, [](double time) {
+    double sum = 0;
+    for (int partial = 1; partial <= 8; ++partial) sum += std::sin(2 * pi * 220 * partial * time);
+    return sum / 8;
+  });
+  EXPECT_GT(remaining(note), 0.7);
+  for (const Voice voice : kDistinctVoices) EXPECT_LT(remaining(Speech(voice, 4)), 0.3);
 }
 
 TEST(LevelsTest, SnrEstimateFollowsTheMixedSnr) {

@@ -73,6 +73,20 @@ TEST_P(AlignmentTest, StatisticsAgreeWithPlainAlgebra) {
   }
 }
 
+TEST(AlignedFeaturesTest, AloneDecideThePosteriorsOfAllFeatures) {
+  Random random(4);
+  const std::vector aligned{0, 3, 4};
+  const Gmm whole = RandomGmm(9, 6, random);
+  const Gmm marginal(whole.weights(), whole.means()(Eigen::all, aligned),
+                     whole.variances()(Eigen::all, aligned));
+  const Matrix features = Normal(50, 6, random);
+  const MatrixD shares =
+      PlainPosteriors(PlainLogLikelihoods(marginal, features(Eigen::all, aligned)), kUnpruned);
+  const Statistics statistics = Gmm(whole.weights(), whole.means(), whole.variances(), aligned)
+                                    .Collect(features, Statistics::Order::kFirst, kUnpruned);
+  EXPECT_LT(RelativeError(statistics.sums(), shares.transpose() * Doubles(features)), 1e-4);
+}
+
 // Three clusters of 100, 200 and 300 frames, at 0, 8 and 16 in every dimension.
 Matrix Clusters(Random& random) {
   Matrix features = Normal(600, 3, random);

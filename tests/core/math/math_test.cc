@@ -89,7 +89,7 @@ TEST_P(KernelTest, ByteMatrixSumsItsRowsAndIsGoodToOnePercent) {
       EXPECT_LT(RelativeError(rounded, values), 0.01);
       EXPECT_LT(
           RelativeError(bytes.WeightedRowSum(weights), rounded.transpose() * Doubles(weights)),
-          1e-5);
+          2e-4);
     }
   }
 }
