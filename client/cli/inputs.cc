@@ -54,24 +54,6 @@ const Format& FormatOf(const std::string& path, std::string_view fallback) {
   return named == kFormats.end() ? kFormats.front() : *named;
 }
 
-Result<v1::Input> ParseAudio(const std::string& path, std::string contents, const Format& format,
-                             const InputOptions& options) {
-  v1::Input input;
-  v1::Audio& audio = *input.mutable_audio();
-  audio.set_content(std::move(contents));
-  if (options.channel) audio.set_channel(*options.channel);
-  if (format.kind == Kind::kAudioFile) return input;
-
-  if (!options.sample_rate_hz && format.usual_rate_hz == 0) {
-    return FileError(path, "headerless PCM does not state its sample rate; give it with --rate");
-  }
-  v1::RawFormat& raw = *audio.mutable_raw_format();
-  raw.set_encoding(format.encoding);
-  raw.set_sample_rate_hz(options.sample_rate_hz.value_or(format.usual_rate_hz));
-  if (options.channels) raw.set_channels(*options.channels);
-  return input;
-}
-
 // Numbers in a row or a column, a JSON array, or Kaldi's "name [ 1 2 3 ]".
 Result<v1::Input> ParseVector(const std::string& path, absl::string_view text,
                               const InputOptions& options) {
@@ -122,7 +104,38 @@ Result<v1::Input> ParseInput(const std::string& path, std::string contents,
   const Format& format = FormatOf(path, options.format);
   if (format.kind == Kind::kVector) return ParseVector(path, contents, options);
   if (format.kind == Kind::kVoiceprint) return ParseVoiceprint(path, contents);
-  return ParseAudio(path, std::move(contents), format, options);
+  return DescribeAudio(path, options).transform([&](v1::Audio audio) {
+    audio.set_content(std::move(contents));
+    v1::Input input;
+    *input.mutable_audio() = std::move(audio);
+    return input;
+  });
+}
+
+Result<v1::Audio> DescribeAudio(const std::string& path, const InputOptions& options) {
+  const Format& format = FormatOf(path, options.format);
+  v1::Audio audio;
+  if (options.channel) audio.set_channel(*options.channel);
+  if (format.kind == Kind::kAudioFile) return audio;
+  if (format.kind != Kind::kSamples) {
+    return FileError(path, std::format("it is a {}, and only audio will do", format.name));
+  }
+  if (!options.sample_rate_hz && format.usual_rate_hz == 0) {
+    return FileError(path,
+                     "headerless PCM does not state its sample rate; give it with --rate (for "
+                     "load, --sample-rate)");
+  }
+  v1::RawFormat& raw = *audio.mutable_raw_format();
+  raw.set_encoding(format.encoding);
+  raw.set_sample_rate_hz(options.sample_rate_hz.value_or(format.usual_rate_hz));
+  if (options.channels) raw.set_channels(*options.channels);
+  return audio;
+}
+
+Result<v1::Voiceprint> ReadVoiceprint(const std::string& path) {
+  return ReadAll(path)
+      .and_then([&](const std::string& contents) { return ParseVoiceprint(path, contents); })
+      .transform([](const v1::Input& input) { return input.voiceprint(); });
 }
 
 Result<std::vector<v1::Input>> ReadInputs(std::span<const std::string> paths,

@@ -30,6 +30,12 @@ std::vector<std::string> FormatNames();
 Result<v1::Input> ParseInput(const std::string& path, std::string contents,
                              const InputOptions& options);
 
+// All but the content of the audio at `path`.
+Result<v1::Audio> DescribeAudio(const std::string& path, const InputOptions& options);
+
+// Whatever the file's extension.
+Result<v1::Voiceprint> ReadVoiceprint(const std::string& path);
+
 Result<std::vector<v1::Input>> ReadInputs(std::span<const std::string> paths,
                                           const InputOptions& options);
 

@@ -1,6 +1,7 @@
 #include "client/cli/report.h"
 
 #include <format>
+#include <ranges>
 #include <tuple>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/time_util.h>
 
 namespace earmark::client {
 namespace {
@@ -41,6 +43,11 @@ std::string Describe(const v1::Compensation& compensation) {
 
 std::string Recordings(int count) {
   return std::format("{} recording{}", count, count == 1 ? "" : "s");
+}
+
+std::string Describe(google::protobuf::Timestamp time) {
+  time.clear_nanos();
+  return google::protobuf::util::TimeUtil::ToString(time);
 }
 
 }  // namespace
@@ -83,6 +90,82 @@ std::string ToText(const v1::ExtractResponse& response) {
   return text;
 }
 
+std::string ToText(const v1::StreamVerifyResponse& response) {
+  const double seconds = response.audio_seconds();
+  if (response.has_verdict()) {
+    return ToText(response.verdict()) + std::format("  decided {} {:.1f} s\n",
+                                                    response.early() ? "early, after" : "on all",
+                                                    seconds);
+  }
+  const v1::StreamVerifyResponse::Interim& interim = response.interim();
+  return std::format(
+      "After {:.0f} s: {}{}\n", seconds,
+      interim.has_score() ? std::format("score {:.2f}; ", interim.score()) : "",
+      interim.has_quality() ? Describe(interim.quality()) : "too little speech so far");
+}
+
+std::string ToText(const v1::BatchScoreResponse& response, std::span<const std::string> enrolments,
+                   std::span<const std::string> probes) {
+  std::string text;
+  for (const auto& [pair, score] :
+       std::views::zip(std::views::cartesian_product(enrolments, probes), response.scores())) {
+    text += std::format("{} {} {:.4f}\n", std::get<0>(pair), std::get<1>(pair), score);
+  }
+  return text;
+}
+
+std::string ToText(const v1::IdentifyResponse& response) {
+  if (response.decision() == v1::Verdict::INCONCLUSIVE) {
+    return std::format("INCONCLUSIVE: {} ({})\n", response.explanation(), response.reason());
+  }
+  std::string text =
+      response.decision() == v1::Verdict::ACCEPT
+          ? std::format("ACCEPT: {}, among {}\n", response.speaker_id(), response.compared_count())
+          : std::format("REJECT: none of them, among {}\n", response.compared_count());
+  for (const v1::IdentifyResponse::Candidate& each : response.candidates()) {
+    text += std::format("  {}: score {:.2f}, threshold {:.2f}\n", each.speaker_id(), each.score(),
+                        each.threshold());
+  }
+  if (response.skipped_count() > 0) {
+    text += std::format("  {} more share no model with it\n", response.skipped_count());
+  }
+  return text;
+}
+
+std::string ToText(const v1::Speaker& speaker) {
+  std::string text = std::format(
+      "{}\n  enrolled: {}\n  changed: {}\n  models: {}\n  failed attempts: {}{}\n",
+      speaker.speaker_id(), Describe(speaker.create_time()), Describe(speaker.update_time()),
+      speaker.models().empty() ? "none that is loaded; enrol them again"
+                               : absl::StrJoin(speaker.models(), ", "),
+      speaker.failed_attempts(),
+      speaker.has_unlock_time() ? ", locked until " + Describe(speaker.unlock_time()) : "");
+  for (const v1::Quality& quality : speaker.recordings()) {
+    text += std::format("  recording: {}\n", Describe(quality));
+  }
+  return text;
+}
+
+// No id holds a tab, so `cut -f1` gives the ids.
+std::string ToText(const v1::ListSpeakersResponse& response) {
+  std::string text;
+  for (const v1::Speaker& speaker : response.speakers()) {
+    text +=
+        std::format("{}\t{}\t{}{}\n", speaker.speaker_id(), Recordings(speaker.recordings_size()),
+                    Describe(speaker.update_time()), speaker.has_unlock_time() ? "\tlocked" : "");
+  }
+  return text;
+}
+
+std::string ToText(const v1::DeleteSpeakerResponse& response) {
+  return std::format("{} is erased\n", response.speaker_id());
+}
+
+std::string ToText(const v1::ImportSpeakersResponse& response) {
+  return std::format("{} created, {} replaced, {} unchanged\n", response.created_count(),
+                     response.replaced_count(), response.unchanged_count());
+}
+
 std::string ToText(const v1::NoiseModel& noise) {
   const std::string origin =
       noise.shipped() ? "shipped" : std::format("added, {:.1f} MiB", noise.size_bytes() / 0x1p20);
@@ -116,11 +199,16 @@ std::string ToText(const v1::ServerInfo& info) {
   return text +
          std::format(
              "Limits\n  request: {} MiB\n  audio: {} s, {} channels, {} to {} Hz\n"
-             "  speaker: an id of {} bytes, {}\n  added noise models: {}, of {} MiB together\n",
+             "  speaker: an id of {} bytes, {}\n  added noise models: {}, of {} MiB together\n"
+             "  batch: {} scores\n  failed attempts: {}\n",
              limits.max_message_bytes() >> 20, limits.max_audio_seconds(), limits.max_channels(),
              limits.min_sample_rate_hz(), limits.max_sample_rate_hz(), limits.max_id_bytes(),
              Recordings(limits.max_recordings()), limits.max_noise_models(),
-             limits.max_noise_bytes() >> 20);
+             limits.max_noise_bytes() >> 20, limits.max_batch_scores(),
+             limits.max_failed_attempts() == 0
+                 ? "any number"
+                 : std::format("{} in {} s", limits.max_failed_attempts(),
+                               limits.attempt_window_seconds()));
 }
 
 std::string ToJson(const google::protobuf::Message& response) {

@@ -104,11 +104,13 @@ absl::StatusOr<std::unique_ptr<Container>> Container::Open(const EncodedAudio& e
   if (encoded.bytes.empty()) return Error(kEmptyAudio, "the audio is empty");
   if (encoded.raw) return OpenRaw(encoded.bytes, *encoded.raw);
 
-  ASSIGN_OR_RETURN(const std::string_view file, WithoutId3Tags(encoded.bytes));
+  ASSIGN_OR_RETURN(std::string_view file, WithoutId3Tags(encoded.bytes));
+  ASSIGN_OR_RETURN(file, SoundOggPages(file, encoded.unfinished));
   ASSIGN_OR_RETURN(auto demuxer, Demuxer::Create(file));
   if (!IsWav(file)) return demuxer;
 
-  ASSIGN_OR_RETURN(const std::string_view data, WavData(file, demuxer->offset()));
+  ASSIGN_OR_RETURN(const std::string_view data,
+                   WavData(file, demuxer->offset(), encoded.unfinished));
   auto codec = ffmpeg::Own(avcodec_parameters_alloc());
   ffmpeg::Allocated(avcodec_parameters_copy(codec.get(), &demuxer->codec()));
   RETURN_IF_ERROR(CorrectWavCodec(file, data, *codec));

@@ -37,6 +37,8 @@ struct EncodedAudio {
   std::optional<int> channel;
   // The part to use. The limit on length then applies to this part alone.
   std::optional<Segment> segment;
+  // Whether more bytes will follow, so that an end before the header's is no damage.
+  bool unfinished = false;
 };
 
 struct AudioLimits {

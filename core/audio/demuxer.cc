@@ -14,7 +14,8 @@ namespace {
 constexpr const char* kDemuxers = "aac,aiff,amr,au,caf,flac,matroska,mov,mp3,nistsphere,ogg,wav";
 
 absl::StatusOr<const AVInputFormat*> Identify(std::string_view file) {
-  if (IsWav(file)) return av_find_input_format("wav");
+  static const AVInputFormat* const wav = av_find_input_format("wav");  // It takes 30 µs.
+  if (IsWav(file)) return wav;
   // Formats with no signature take a longer look than the others.
   constexpr std::size_t kLongestLook = 1 << 17;
   for (std::size_t size = 2048;; size *= 4) {
@@ -42,7 +43,6 @@ absl::StatusOr<const AVInputFormat*> Identify(std::string_view file) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Demuxer>> Demuxer::Create(std::string_view file) {
-  RETURN_IF_ERROR(CheckOggPages(file));
   ASSIGN_OR_RETURN(const AVInputFormat* kind, Identify(file));
   std::unique_ptr<Demuxer> demuxer(new Demuxer(file, *kind));
   RETURN_IF_ERROR(demuxer->ReadHeader());

@@ -115,8 +115,9 @@ double OpusSeconds(const AVPacket& packet) {
   return frames[packet.data[0] & 3] * kFrameMs[packet.data[0] >> 3] / 1000;
 }
 
-absl::Status CheckOggPages(std::string_view file) {
-  if (!file.starts_with(kOggSignature)) return absl::OkStatus();
+absl::StatusOr<std::string_view> SoundOggPages(std::string_view whole, bool unfinished) {
+  if (!whole.starts_with(kOggSignature)) return whole;
+  std::string_view file = whole;
   while (file.contains(kOggSignature)) {
     std::size_t size = kOggHeaderBytes;
     if (file.size() >= size) {
@@ -125,6 +126,7 @@ absl::Status CheckOggPages(std::string_view file) {
       for (const unsigned char length : file.substr(kOggHeaderBytes, segments)) size += length;
     }
     if (file.size() < size) {
+      if (unfinished) return whole.substr(0, whole.size() - file.size());
       return Error(kDamagedAudio, "the Ogg file is cut off in the middle of a page");
     }
     if (!HasRightChecksum(file.substr(0, size))) {
@@ -132,14 +134,15 @@ absl::Status CheckOggPages(std::string_view file) {
     }
     file.remove_prefix(size);
   }
-  return absl::OkStatus();
+  return whole;
 }
 
 bool IsWav(std::string_view file) {
   return file.size() > kFormTypeOffset && file.substr(kFormTypeOffset).starts_with("WAVE");
 }
 
-absl::StatusOr<std::string_view> WavData(std::string_view file, std::size_t offset) {
+absl::StatusOr<std::string_view> WavData(std::string_view file, std::size_t offset,
+                                         bool unfinished) {
   const bool wide = !file.starts_with("RIF");  // RF64 or BW64.
   if (offset > file.size() || offset < kRf64DataSizeOffset + sizeof(std::uint64_t)) {
     return Error(kDamagedAudio, "the WAV file is cut off before its samples");
@@ -149,7 +152,7 @@ absl::StatusOr<std::string_view> WavData(std::string_view file, std::size_t offs
   const std::string_view rest = file.substr(offset);
   if (IsPlaceholder(size)) return rest;
   // Some writers count the header in, which is never a hundredth of a recording.
-  if (rest.size() < size - (size / 100)) {
+  if (!unfinished && rest.size() < size - (size / 100)) {
     return Error(
         kDamagedAudio,
         "the WAV file is cut off: its header promises {} bytes of samples, and {} are there", size,

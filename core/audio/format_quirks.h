@@ -24,12 +24,14 @@ void DropPadding(AVPacket& packet, const AVCodecParameters& codec);
 [[nodiscard]] double OpusSeconds(const AVPacket& packet);
 
 // An error if this is an Ogg file with a partial or corrupt page, which FFmpeg drops in silence.
-absl::Status CheckOggPages(std::string_view file);
+// Of an unfinished file, it leaves out the page that is still to end.
+absl::StatusOr<std::string_view> SoundOggPages(std::string_view whole, bool unfinished);
 
 [[nodiscard]] bool IsWav(std::string_view file);
 
 // The contents of the data chunk, which start at `offset`, or an error if they are cut off.
-absl::StatusOr<std::string_view> WavData(std::string_view file, std::size_t offset);
+absl::StatusOr<std::string_view> WavData(std::string_view file, std::size_t offset,
+                                         bool unfinished);
 
 // Corrects the codec where FFmpeg would misread `data`, or refuses what is ambiguous.
 absl::Status CorrectWavCodec(std::string_view file, std::string_view data,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/engine/reasons.h"
+#include "core/engine/stages.h"
 #include "core/engine/voiceprints.h"
 
 namespace earmark {
@@ -16,16 +17,15 @@ using Candidates = std::vector<const NoiseModel*>;
 // The model's own noise models and the caller's, or just the one that is named.
 absl::StatusOr<Candidates> NoiseModelsFor(const Model& model, const TrialOptions& options) {
   Candidates candidates;
-  for (const auto& added : options.added_noise_models) {
-    const auto fits = [&](const NoiseEntry& entry) {
-      return entry.kind().extractor_fingerprint == model.extractor.fingerprint;
-    };
-    RETURN_IF_ERROR(CheckFits(*added, model.extractor.fingerprint, model.extractor.dimension()));
-    if (std::ranges::any_of(added->entries, fits)) candidates.push_back(added.get());
-  }
+  for (const auto& added : options.added_noise_models) candidates.push_back(added.get());
   for (const NoiseModel& shipped : model.noise_models) candidates.push_back(&shipped);
   if (options.noise_model.empty()) return candidates;
 
+  std::erase_if(candidates, [&](const NoiseModel* noise) {
+    return std::ranges::none_of(noise->entries, [&](const NoiseEntry& entry) {
+      return entry.kind().extractor_fingerprint == model.extractor.fingerprint;
+    });
+  });
   const auto named = std::ranges::find(candidates, options.noise_model, &NoiseModel::name);
   if (named != candidates.end()) return Candidates{*named};
   return Error(
@@ -81,6 +81,7 @@ Conditions PooledConditions(std::span<const Observation> observations) {
 }  // namespace
 
 absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const TrialOptions& options) {
+  const StageTimer timer(Stage::kCompensate);
   ASSIGN_OR_RETURN(const Candidates candidates, NoiseModelsFor(model, options));
   std::vector<Observation> observations = side.Observe(model, UsesPmc(options.method));
   Embedding embedding{.model = &model,
@@ -97,21 +98,31 @@ absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const Tria
   return embedding;
 }
 
-Verdict Decide(const Embedding& enrolment, const Embedding& probe, const TrialOptions& options) {
-  const Model& model = *probe.model;
+const Calibration& CalibrationFor(const Embedding& enrolment, const Embedding& probe,
+                                  const TrialOptions& options) {
   const Method method =
       enrolment.lacks_pmc || probe.lacks_pmc ? WithoutPmc(options.method) : options.method;
-  const auto [score, threshold] =
-      model.calibrations.at(std::to_underlying(method))
-          .Apply(RawScore(enrolment.projection, probe.projection), enrolment.conditions,
-                 probe.conditions, options.false_accept_rate);
-  if (!std::isfinite(score) || !std::isfinite(threshold)) {
+  return probe.model->calibrations.at(std::to_underlying(method));
+}
+
+Verdict Decide(const Embedding& enrolment, const Embedding& probe, const TrialOptions& options) {
+  const auto at_rate = [&, raw = RawScore(enrolment.projection, probe.projection)](double rate) {
+    return CalibrationFor(enrolment, probe, options)
+        .Apply(raw, enrolment.conditions, probe.conditions, rate * options.rate_share);
+  };
+  const CalibratedScore asked = at_rate(options.false_accept_rate);
+  if (!std::isfinite(asked.score) || !std::isfinite(asked.threshold)) {
     return {.reason = Error(kInvalidVector, "the vectors give no finite score")};
   }
-  return {.decision = score >= threshold ? Decision::kAccept : Decision::kReject,
-          .score = score,
-          .threshold = threshold,
-          .model = model.name,
+  const CalibratedScore strict = options.false_accept_rate > kDefaultFalseAcceptRate
+                                     ? at_rate(kDefaultFalseAcceptRate)
+                                     : asked;
+  const bool accepted = asked.score >= asked.threshold;
+  return {.decision = accepted ? Decision::kAccept : Decision::kReject,
+          .score = asked.score,
+          .threshold = asked.threshold,
+          .convincing = accepted && strict.score >= strict.threshold,
+          .model = probe.model->name,
           .quality = probe.quality,
           .compensation = probe.compensation};
 }

@@ -22,6 +22,10 @@ struct Embedding {
 // The side must cover `model`, which must outlive the result.
 absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const TrialOptions& options);
 
+// Both embeddings were made under the same model and `options`. Their projections are not read.
+[[nodiscard]] const Calibration& CalibrationFor(const Embedding& enrolment, const Embedding& probe,
+                                                const TrialOptions& options);
+
 // Both embeddings were made under the same model and `options`.
 [[nodiscard]] Verdict Decide(const Embedding& enrolment, const Embedding& probe,
                              const TrialOptions& options);

@@ -16,8 +16,9 @@ std::filesystem::path ShippedModelsDirectory() {
          "share/earmark/models";
 }
 
-Engine::Engine(std::vector<Model> models, const EngineOptions& options)
-    : models_(std::make_shared<const std::vector<Model>>(std::move(models))), options_(options) {}
+Engine::Engine(std::vector<Model> models, EngineOptions options)
+    : models_(std::make_shared<const std::vector<Model>>(std::move(models))),
+      options_(std::move(options)) {}
 
 absl::StatusOr<Engine> Engine::Load(const std::filesystem::path& directory,
                                     const EngineOptions& options) {
@@ -78,6 +79,14 @@ absl::StatusOr<const Model*> Engine::ChooseModel(const std::function<bool(const 
   const auto widest = std::ranges::find_if(models(), covered);
   if (widest != models().end()) return &*widest;
   return Error(kNoSharedModel, "the two sides have no vectors of the same model");
+}
+
+absl::Status Engine::CheckFits(const NoiseModel& noise) const {
+  for (const Model& model : models()) {
+    RETURN_IF_ERROR(
+        earmark::CheckFits(noise, model.extractor.fingerprint, model.extractor.dimension()));
+  }
+  return absl::OkStatus();
 }
 
 std::vector<ModelInfo> Engine::Describe() const {

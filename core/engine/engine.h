@@ -30,7 +30,7 @@ std::filesystem::path ShippedModelsDirectory();
 class Engine {
  public:
   // `models` is widest first, and not empty.
-  explicit Engine(std::vector<Model> models, const EngineOptions& options = {});
+  explicit Engine(std::vector<Model> models, EngineOptions options = {});
 
   // Loads and validates every *.model file in `directory`.
   static absl::StatusOr<Engine> Load(const std::filesystem::path& directory,
@@ -44,6 +44,9 @@ class Engine {
   // A voiceprint for every model that the input covers, or for the named one alone. Input that
   // cannot be judged is an error here. Voiceprints are joined by appending their recordings.
   absl::StatusOr<v1::Voiceprint> Extract(const Input& input, std::string_view model = {}) const;
+
+  // Whether its entries have the dimension of the extractors that they name.
+  [[nodiscard]] absl::Status CheckFits(const NoiseModel& noise) const;
 
   // Widest first.
   [[nodiscard]] std::vector<ModelInfo> Describe() const;

@@ -5,44 +5,58 @@
 
 #include "core/audio/resample.h"
 #include "core/audio/upsampling.h"
+#include "core/engine/decoded.h"
+#include "core/engine/stages.h"
 #include "core/engine/voiceprints.h"
 
 namespace earmark {
+
+namespace {
+
+absl::StatusOr<Speech> FindSpeech(const Audio& audio, std::span<const Model> models) {
+  const StageTimer timer(Stage::kFindSpeech);
+  // As Decode does, so that a file and its samples get the same score.
+  if (const int rate = models.front().sample_rate_hz(); audio.sample_rate_hz > rate) {
+    return FindSpeech(Resample(audio, rate), models);
+  }
+  if (MirrorsTelephoneBand(audio)) return Speech::Find(Resample(audio, kTelephoneRateHz), models);
+  return Speech::Find(audio, models);
+}
+
+}  // namespace
 
 absl::StatusOr<Side> Side::Open(const Input& input, std::span<const Model> models,
                                 const EngineOptions& options, std::string_view default_model) {
   struct Opener {
     std::span<const Model> models;
-    const AudioLimits& limits;
+    const EngineOptions& options;
     std::string_view default_model;
 
-    absl::StatusOr<Source> operator()(const EncodedAudio& encoded) const {
-      ASSIGN_OR_RETURN(const Audio audio, Decode(encoded, limits, models.front().sample_rate_hz()));
-      return (*this)(audio);
+    absl::StatusOr<Side> operator()(const EncodedAudio& encoded) const {
+      ASSIGN_OR_RETURN(const Decoded decoded,
+                       DecodeWithinBudget(encoded, options, models.front().sample_rate_hz()));
+      ASSIGN_OR_RETURN(Side side, (*this)(decoded.audio));
+      side.lease_ = decoded.lease;
+      return side;
     }
-    absl::StatusOr<Source> operator()(const Audio& audio) const {
-      // As Decode does, so that a file and its samples get the same score.
-      if (const int rate = models.front().sample_rate_hz(); audio.sample_rate_hz > rate) {
-        const Audio lowered = Resample(audio, rate);
-        return (*this)(lowered);
-      }
-      if (MirrorsTelephoneBand(audio))
-        return Speech::Find(Resample(audio, kTelephoneRateHz), models);
-      return Speech::Find(audio, models);
+    absl::StatusOr<Side> operator()(const Audio& audio) const {
+      ASSIGN_OR_RETURN(Speech speech, FindSpeech(audio, models));
+      return Side(std::move(speech), options.bypass_snr_db);
     }
-    absl::StatusOr<Source> operator()(const BareVector& vector) const {
-      ASSIGN_OR_RETURN(const v1::Voiceprint voiceprint,
+    absl::StatusOr<Side> operator()(const BareVector& vector) const {
+      ASSIGN_OR_RETURN(v1::Voiceprint voiceprint,
                        earmark::ToVoiceprint(vector, models, default_model));
-      return (*this)(voiceprint);
+      return Checked(std::move(voiceprint));
     }
-    absl::StatusOr<Source> operator()(const v1::Voiceprint& voiceprint) const {
+    absl::StatusOr<Side> operator()(const v1::Voiceprint& voiceprint) const {
+      return Checked(voiceprint);
+    }
+    absl::StatusOr<Side> Checked(v1::Voiceprint voiceprint) const {
       RETURN_IF_ERROR(Validate(voiceprint, models));
-      return Source(voiceprint);
+      return Side(std::move(voiceprint), options.bypass_snr_db);
     }
   };
-  ASSIGN_OR_RETURN(Source source,
-                   std::visit(Opener{models, options.audio_limits, default_model}, input));
-  return Side(std::move(source), options.bypass_snr_db);
+  return std::visit(Opener{models, options, default_model}, input);
 }
 
 bool Side::Covers(const Model& model) const {
@@ -56,6 +70,7 @@ bool Side::Covers(const Model& model) const {
 std::vector<Observation> Side::Observe(const Model& model, bool pmc) const {
   std::vector<Observation> observations;
   if (const auto* speech = std::get_if<Speech>(&source_)) {
+    const StageTimer timer(Stage::kExtract);
     const bool noisy = MaybeNoisy(speech->quality());
     observations.emplace_back(speech->Extract(model, pmc && noisy), pmc && noisy, noisy,
                               speech->quality());
@@ -75,6 +90,7 @@ v1::Voiceprint Side::ToVoiceprint(std::span<const Model> models) const {
   const auto* speech = std::get_if<Speech>(&source_);
   if (speech == nullptr) return std::get<v1::Voiceprint>(source_);
 
+  const StageTimer timer(Stage::kExtract);
   v1::Voiceprint voiceprint;
   voiceprint.set_format_version(kVoiceprintVersion);
   v1::Recording& recording = *voiceprint.add_recordings();

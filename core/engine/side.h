@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string_view>
 #include <variant>
@@ -45,6 +46,7 @@ class Side {
     return !quality.has_snr_db() || quality.snr_db() <= bypass_snr_db_;
   }
 
+  std::shared_ptr<Budget::Lease> lease_;  // For the memory of long speech.
   Source source_;
   double bypass_snr_db_;
 };

@@ -12,6 +12,7 @@
 
 #include "core/audio/decode.h"
 #include "core/base/status.h"
+#include "core/engine/budget.h"
 #include "core/noise/method.h"
 #include "earmark/v1/voiceprint.pb.h"
 
@@ -23,6 +24,8 @@ struct EngineOptions {
   AudioLimits audio_limits;
   // Audio with a better SNR than this is not compensated.
   double bypass_snr_db = 25;
+  // The seconds of long recordings that all threads together may hold decoded. Null for no limit.
+  std::shared_ptr<Budget> decoded_seconds;
 };
 
 // A client's own raw i-vector. It does not own its values.
@@ -41,16 +44,23 @@ struct BareVector {
 using Input = std::variant<EncodedAudio, std::reference_wrapper<const Audio>, BareVector,
                            std::reference_wrapper<const v1::Voiceprint>>;
 
+inline constexpr double kDefaultFalseAcceptRate = 0.01;
+
 struct TrialOptions {
   // The share of impostors that may be accepted.
-  double false_accept_rate = 0.01;
+  double false_accept_rate = kDefaultFalseAcceptRate;
+  // The part of that rate which this trial may spend, where an impostor gets several: one for each
+  // look at a stream, or for each speaker in a gallery. However the trials depend on each other,
+  // the chance that any accepts is at most the sum of their parts.
+  double rate_share = 1;
   // Empty for the widest model that both sides cover.
   std::string model;
   Method method = kDefaultMethod;
   int iterations = 1;
   // Empty to choose among all noise models.
   std::string noise_model;
-  // The caller's own noise models, which are candidates beside those of the models.
+  // The caller's own noise models, which are candidates beside those of the models. Each must
+  // have passed Engine::CheckFits.
   std::vector<std::shared_ptr<const NoiseModel>> added_noise_models;
 
   [[nodiscard]] absl::Status Validate() const;
@@ -74,6 +84,8 @@ struct Verdict {
   // Natural-log likelihood ratios. A trial is accepted when the score reaches the threshold.
   double score = 0;
   double threshold = 0;
+  // Accepted, and not merely because false_accept_rate was above its default.
+  bool convincing = false;
   std::string model;
   // Both describe the probe.
   v1::Quality quality;

@@ -121,6 +121,7 @@ absl::StatusOr<std::vector<Verdict>> VerifyAll(const Engine& engine, const SideS
                                                const TrialOptions& options) {
   RETURN_IF_ERROR(options.Validate());
   if (!options.model.empty()) RETURN_IF_ERROR(FindModel(engine.models(), options.model).status());
+  for (const auto& added : options.added_noise_models) RETURN_IF_ERROR(engine.CheckFits(*added));
   return TrialList(engine, source, options).Run(trials);
 }
 

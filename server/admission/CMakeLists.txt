@@ -1,3 +1,3 @@
 earmark_library(admission
-  SOURCES worker_pool.cc
+  SOURCES open_calls.cc worker_pool.cc
   USES Threads::Threads)

@@ -1,5 +1,6 @@
 #include "server/admission/worker_pool.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace earmark::server {
@@ -25,6 +26,17 @@ bool WorkerPool::TrySubmit(Job job, std::size_t bytes) {
   }
   job_arrived_.notify_one();
   return true;
+}
+
+Load WorkerPool::load() const {
+  const std::scoped_lock lock(mutex_);
+  const int busy = std::min(admitted_, capacity_.workers);
+  return {.busy_workers = busy, .waiting_jobs = admitted_ - busy, .waiting_bytes = waiting_bytes_};
+}
+
+bool WorkerPool::IsFull() const {
+  const std::scoped_lock lock(mutex_);
+  return admitted_ >= capacity_.workers + capacity_.waiting_jobs;
 }
 
 void WorkerPool::Work(const std::stop_token& stop) {

@@ -18,6 +18,12 @@ struct Capacity {
   std::size_t waiting_bytes = 0;
 };
 
+struct Load {
+  int busy_workers = 0;
+  int waiting_jobs = 0;
+  std::size_t waiting_bytes = 0;
+};
+
 // Runs jobs on a fixed number of threads, in the order of their arrival, and refuses those that
 // would make the line too long. Thread-safe. Destruction waits for every job that was admitted.
 class WorkerPool {
@@ -30,6 +36,10 @@ class WorkerPool {
   // then never run. A job of any size may be first in line.
   [[nodiscard]] bool TrySubmit(Job job, std::size_t bytes = 0);
 
+  [[nodiscard]] Load load() const;
+  // Whether even a job of no size would be refused.
+  [[nodiscard]] bool IsFull() const;
+
  private:
   struct Waiting {
     Job job;
@@ -39,7 +49,7 @@ class WorkerPool {
   void Work(const std::stop_token& stop);
 
   const Capacity capacity_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable_any job_arrived_;
   std::deque<Waiting> waiting_;
   std::size_t waiting_bytes_ = 0;

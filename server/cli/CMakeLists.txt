@@ -1,4 +1,4 @@
-add_executable(earmark-server flags.cc main.cc)
+add_executable(earmark-server flags.cc main.cc serve.cc)
 target_link_libraries(earmark-server PRIVATE
   earmark::processor_check earmark::rpc earmark::service absl::strings CLI11::CLI11)
 target_compile_definitions(earmark-server PRIVATE EARMARK_VERSION="${PROJECT_VERSION}")

@@ -9,6 +9,7 @@
 #include "core/engine/reasons.h"
 #include "core/model/model.h"
 #include "core/model/noise_file.h"
+#include "server/base/log.h"
 #include "server/noise/vetting.h"
 
 namespace earmark::server {
@@ -67,11 +68,11 @@ absl::Status CheckRoom(std::span<const StoredNoise> present, std::int64_t bytes,
 
 }  // namespace
 
-NoiseCatalog::NoiseCatalog(const Engine& engine, Store& store, const NoiseLimits& limits)
-    : engine_(engine), store_(store), limits_(limits), shipped_(DescribeShipped(engine)) {}
+NoiseCatalog::NoiseCatalog(const Engine& engine, const Tenant& tenant, const NoiseLimits& limits)
+    : engine_(engine), table_(tenant), limits_(limits), shipped_(DescribeShipped(engine)) {}
 
 std::vector<std::shared_ptr<const NoiseModel>> NoiseCatalog::Added() {
-  const Snapshot snapshot = Current().value_or(snapshot_.load());
+  const Snapshot snapshot = Current().value_or(snapshot_.Get());
   std::vector<std::shared_ptr<const NoiseModel>> usable;
   for (const Loaded& loaded : *snapshot) {
     if (loaded.model.ok()) usable.push_back(*loaded.model);
@@ -96,7 +97,7 @@ absl::StatusOr<v1::NoiseModel> NoiseCatalog::Create(std::string_view file, std::
   ASSIGN_OR_RETURN(const std::shared_ptr<const NoiseModel> noise, Parse(file, name));
   for (const Model& model : engine_.models()) RETURN_IF_ERROR(Vet(noise, model, engine_));
   const std::string vetted = SerializeNoiseModel(*noise);
-  RETURN_IF_ERROR(store_.AddNoise(noise->name, vetted, [&](std::span<const StoredNoise> present) {
+  RETURN_IF_ERROR(table_.Add(noise->name, vetted, [&](std::span<const StoredNoise> present) {
     return CheckRoom(present, std::ssize(vetted), limits_);
   }));
   Current().IgnoreError();  // Spares the next trial the wait.
@@ -107,15 +108,15 @@ absl::StatusOr<v1::NoiseModel> NoiseCatalog::Create(std::string_view file, std::
 
 absl::Status NoiseCatalog::Delete(std::string_view name) {
   RETURN_IF_ERROR(CheckName(kInvalidOption, "name", name));
-  ASSIGN_OR_RETURN(const bool deleted, store_.DeleteNoise(name));
+  ASSIGN_OR_RETURN(const bool deleted, table_.Delete(name));
   if (deleted) return absl::OkStatus();
   RETURN_IF_ERROR(CheckNotShipped(name));
   return Error(kUnknownNoiseModel, "there is no noise model named {:?}", name);
 }
 
 absl::StatusOr<NoiseCatalog::Snapshot> NoiseCatalog::Current() {
-  ASSIGN_OR_RETURN(const std::vector<StoredNoise> listing, store_.ListNoise());
-  Snapshot snapshot = snapshot_.load();
+  ASSIGN_OR_RETURN(const std::vector<StoredNoise> listing, table_.List());
+  Snapshot snapshot = snapshot_.Get();
   if (std::ranges::equal(*snapshot, listing, {}, &Loaded::stored)) return snapshot;
   return Reload();
 }
@@ -123,8 +124,8 @@ absl::StatusOr<NoiseCatalog::Snapshot> NoiseCatalog::Current() {
 absl::StatusOr<NoiseCatalog::Snapshot> NoiseCatalog::Reload() {
   // The listing is read under the lock, so that an older one never replaces a newer.
   const std::scoped_lock lock(reloading_);
-  ASSIGN_OR_RETURN(const std::vector<StoredNoise> listing, store_.ListNoise());
-  const Snapshot before = snapshot_.load();
+  ASSIGN_OR_RETURN(const std::vector<StoredNoise> listing, table_.List());
+  const Snapshot before = snapshot_.Get();
   const auto after = std::make_shared<std::vector<Loaded>>();
   for (const StoredNoise& stored : listing) {
     if (const auto known = std::ranges::find(*before, stored, &Loaded::stored);
@@ -132,10 +133,15 @@ absl::StatusOr<NoiseCatalog::Snapshot> NoiseCatalog::Reload() {
       after->push_back(*known);
       continue;
     }
-    ASSIGN_OR_RETURN(const std::optional<std::string> file, store_.GetNoise(stored.id));
-    if (file) after->emplace_back(stored, Parse(*file, stored.name));
+    ASSIGN_OR_RETURN(const std::optional<std::string> file, table_.File(stored.serial));
+    if (!file) continue;
+    if (const Loaded& loaded = after->emplace_back(stored, Parse(*file, stored.name));
+        !loaded.model.ok()) {
+      Log(LogLevel::kWarning, "a stored noise model is unusable",
+          {{"noise_model", stored.name}, {"error", MessageOf(loaded.model.status())}});
+    }
   }
-  snapshot_.store(after);
+  snapshot_.Set(after);
   return Snapshot(after);
 }
 
@@ -154,9 +160,7 @@ absl::StatusOr<std::shared_ptr<const NoiseModel>> NoiseCatalog::Parse(std::strin
                  "it was learned for an extractor that is not loaded; learn it again with this "
                  "server's models");
   }
-  for (const Model& model : engine_.models()) {
-    RETURN_IF_ERROR(CheckFits(noise, model.extractor.fingerprint, model.extractor.dimension()));
-  }
+  RETURN_IF_ERROR(engine_.CheckFits(noise));
   return std::make_shared<const NoiseModel>(std::move(noise));
 }
 

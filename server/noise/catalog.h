@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string_view>
@@ -8,8 +7,9 @@
 
 #include "core/engine/engine.h"
 #include "earmark/v1/earmark.pb.h"
+#include "server/base/replaceable.h"
 #include "server/noise/limits.h"
-#include "server/store/store.h"
+#include "server/store/noise_table.h"
 
 namespace earmark::server {
 
@@ -17,12 +17,12 @@ inline constexpr Reason kShippedNoiseModel{absl::StatusCode::kFailedPrecondition
                                            "SHIPPED_NOISE_MODEL"};
 inline constexpr Reason kTooManyNoiseModels{absl::StatusCode::kOutOfRange, "TOO_MANY_NOISE_MODELS"};
 
-// The noise models that trials can use: the engine's own, and those in the store. The store alone
-// says which were added, and is asked each time, so servers that share it agree at once. A file is
-// parsed once. Thread-safe. The engine and the store must outlive it.
+// The noise models that a tenant's trials can use: the engine's own, and those in the store. The
+// store alone says which were added, and is asked each time, so servers that share it agree at
+// once. A file is parsed once. Thread-safe. The engine and the tenant must outlive it.
 class NoiseCatalog {
  public:
-  NoiseCatalog(const Engine& engine, Store& store, const NoiseLimits& limits);
+  NoiseCatalog(const Engine& engine, const Tenant& tenant, const NoiseLimits& limits);
 
   // The usable added models, which last as long as the caller holds them. While the store is away
   // they are those last seen, so that a trial with no stored speaker still gets its answer.
@@ -48,11 +48,11 @@ class NoiseCatalog {
   [[nodiscard]] absl::Status CheckNotShipped(std::string_view name) const;
 
   const Engine& engine_;
-  Store& store_;
+  const NoiseTable table_;
   const NoiseLimits limits_;
   const std::vector<v1::NoiseModel> shipped_;
   std::mutex reloading_;
-  std::atomic<Snapshot> snapshot_ = std::make_shared<const std::vector<Loaded>>();
+  Replaceable<const std::vector<Loaded>> snapshot_{std::make_shared<std::vector<Loaded>>()};
 };
 
 }  // namespace earmark::server

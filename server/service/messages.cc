@@ -42,10 +42,7 @@ absl::StatusOr<EncodedAudio> FromMessage(const v1::Audio& audio) {
   EncodedAudio encoded{.bytes = audio.content()};
   if (audio.has_channel()) encoded.channel = audio.channel();
   if (audio.has_raw_format()) {
-    const v1::RawFormat& format = audio.raw_format();
-    RawFormat& raw = encoded.raw.emplace(RawFormat{.sample_rate_hz = format.sample_rate_hz()});
-    ASSIGN_OR_RETURN(raw.encoding, FromEnum(kEncodings, format.encoding(), "raw_format.encoding"));
-    if (format.has_channels()) raw.channels = format.channels();
+    ASSIGN_OR_RETURN(encoded.raw, server::FromMessage(audio.raw_format()));
   }
   return encoded;
 }
@@ -60,15 +57,6 @@ BareVector FromMessage(const v1::BareVector& vector) {
   return bare;
 }
 
-v1::Compensation ToMessage(const Compensation& compensation) {
-  v1::Compensation message;
-  message.set_method(std::ranges::find(kMethods, compensation.method, &MethodPair::second)->first);
-  message.set_noise_model(compensation.noise_model);
-  if (compensation.noise_snr_db) message.set_noise_snr_db(*compensation.noise_snr_db);
-  message.set_iterations(compensation.iterations);
-  return message;
-}
-
 }  // namespace
 
 absl::StatusOr<Input> FromMessage(const v1::Input& input) {
@@ -81,6 +69,13 @@ absl::StatusOr<Input> FromMessage(const v1::Input& input) {
   return Error(kMissingField, "one of audio, vector and voiceprint is required");
 }
 
+absl::StatusOr<RawFormat> FromMessage(const v1::RawFormat& format) {
+  RawFormat raw{.sample_rate_hz = format.sample_rate_hz()};
+  ASSIGN_OR_RETURN(raw.encoding, FromEnum(kEncodings, format.encoding(), "raw_format.encoding"));
+  if (format.has_channels()) raw.channels = format.channels();
+  return raw;
+}
+
 absl::StatusOr<TrialOptions> FromMessage(const v1::TrialOptions& options) {
   TrialOptions trial{.model = options.model(), .noise_model = options.noise_model()};
   if (options.has_false_accept_rate()) trial.false_accept_rate = options.false_accept_rate();
@@ -89,6 +84,15 @@ absl::StatusOr<TrialOptions> FromMessage(const v1::TrialOptions& options) {
     ASSIGN_OR_RETURN(trial.method, FromEnum(kMethods, options.method(), "options.method"));
   }
   return trial;
+}
+
+v1::Compensation ToMessage(const Compensation& compensation) {
+  v1::Compensation message;
+  message.set_method(std::ranges::find(kMethods, compensation.method, &MethodPair::second)->first);
+  message.set_noise_model(compensation.noise_model);
+  if (compensation.noise_snr_db) message.set_noise_snr_db(*compensation.noise_snr_db);
+  message.set_iterations(compensation.iterations);
+  return message;
 }
 
 v1::Verdict ToMessage(const Verdict& verdict) {

@@ -1,49 +1,50 @@
+// What each call of the API does, with no knowledge of how it arrived.
 #pragma once
 
+#include <functional>
+#include <span>
+#include <string>
 #include <string_view>
 
-#include "core/engine/engine.h"
-#include "earmark/v1/earmark.pb.h"
-#include "server/noise/catalog.h"
-#include "server/service/limits.h"
-#include "server/store/store.h"
+#include "server/base/replaceable.h"
+#include "server/service/call.h"
 
 namespace earmark::server {
 
-// What each call of the API does, with no knowledge of how it arrived. Thread-safe. The engine, the
-// store and the catalogue must outlive it.
-class SpeakerService {
- public:
-  SpeakerService(const Engine& engine, Store& store, NoiseCatalog& noises, const Limits& limits)
-      : engine_(engine), store_(store), noises_(noises), limits_(limits) {}
+inline constexpr Reason kRoleTooLow{absl::StatusCode::kPermissionDenied, "ROLE_TOO_LOW"};
 
-  absl::StatusOr<v1::EnrollResponse> Enroll(const v1::EnrollRequest& request) const;
-  absl::StatusOr<v1::Verdict> Verify(const v1::VerifyRequest& request) const;
-  absl::StatusOr<v1::Verdict> Compare(const v1::CompareRequest& request) const;
-  absl::StatusOr<v1::ExtractResponse> Extract(const v1::ExtractRequest& request) const;
-  absl::StatusOr<v1::ListNoiseModelsResponse> ListNoiseModels(
-      const v1::ListNoiseModelsRequest& request) const;
-  absl::StatusOr<v1::NoiseModel> CreateNoiseModel(const v1::CreateNoiseModelRequest& request) const;
-  absl::StatusOr<v1::DeleteNoiseModelResponse> DeleteNoiseModel(
-      const v1::DeleteNoiseModelRequest& request) const;
-  [[nodiscard]] v1::ServerInfo GetServerInfo() const;
+struct ApiMethod {
+  std::string_view name;
+  // The least that may call it.
+  Role role;
+  // From a serialised request to a serialised response. Null for the stream: see StreamSession.
+  absl::StatusOr<std::string> (*answer)(Call& call, std::string_view request);
+  // Whether it is so quick that it need not wait for a worker, and so answers under any load.
+  bool is_instant = false;
+};
+
+// All of EarmarkService.
+[[nodiscard]] std::span<const ApiMethod> ApiMethods();
+
+// Thread-safe. The database must outlive it, and it must outlive its calls.
+class Service {
+ public:
+  Service(Engine engine, Database& database, const Limits& limits);
+
+  // Fails if the method is not for the caller's role.
+  absl::StatusOr<Call> Begin(const ApiMethod& method, const Caller& caller,
+                             std::function<absl::Status()> may_go_on = absl::OkStatus);
+
+  // For calls that begin from now on. The same models again change nothing.
+  void Replace(Engine engine);
 
   [[nodiscard]] const Limits& limits() const { return limits_; }
 
  private:
-  using Inputs = google::protobuf::RepeatedPtrField<v1::Input>;
-
-  absl::StatusOr<v1::Verdict> RunTrial(const Input& enrolment, const v1::Input& probe,
-                                       const v1::TrialOptions& options) const;
-  absl::StatusOr<v1::Voiceprint> ExtractAll(const Inputs& inputs, std::string_view model) const;
-  absl::StatusOr<Input> CheckedInput(const v1::Input& input) const;
-  absl::Status CheckSpeakerId(std::string_view id) const;
-  absl::Status CheckRecordingCount(int count) const;
-
-  const Engine& engine_;
-  Store& store_;
-  NoiseCatalog& noises_;
+  Database& database_;
   const Limits limits_;
+  AttemptLimiter attempts_;
+  Replaceable<Edition> edition_;
 };
 
 }  // namespace earmark::server

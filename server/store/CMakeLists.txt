@@ -1,4 +1,6 @@
 earmark_library(store
-  SOURCES sqlite.cc sqlite_store.cc
+  SOURCES database.cc noise_table.cc open.cc postgres.cc schema.cc speaker_table.cc sqlite.cc
+          tenant.cc
   USES earmark::base earmark::format_protos
-  PRIVATE_USES SQLite3::SQLite3)
+  PRIVATE_USES earmark::engine earmark::server_base absl::strings PostgreSQL::PostgreSQL
+               SQLite3::SQLite3)

@@ -1,13 +1,15 @@
 add_subdirectory(audio)
+add_subdirectory(base)
 add_subdirectory(data)
 
 earmark_test(numerics
-  SOURCES base/base_test.cc features/features_test.cc gmm/gmm_test.cc ivector/ivector_test.cc
+  SOURCES features/features_test.cc gmm/gmm_test.cc ivector/ivector_test.cc
           math/math_test.cc noise/noise_test.cc scoring/scoring_test.cc
   USES earmark::ivector earmark::noise earmark::scoring earmark::test_support PkgConfig::Highway)
 
 earmark_test(engine
-  SOURCES cli/cli_test.cc engine/engine_test.cc model/model_test.cc ../end_to_end/process.cc
+  SOURCES cli/cli_test.cc engine/engine_test.cc engine/many_trials_test.cc model/model_test.cc
+          ../end_to_end/process.cc
   USES earmark::engine earmark::test_support)
 add_dependencies(engine_test earmark-model)
 target_compile_definitions(engine_test PRIVATE

@@ -8,7 +8,7 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/security/credentials.h>
 
-#include "client/client.h"
+#include "earmark/v1/earmark.grpc.pb.h"
 #include "tests/end_to_end/fixture.h"
 
 namespace earmark {
@@ -16,18 +16,6 @@ namespace {
 
 using absl::StatusCode;
 using testing::HasSubstr;
-
-MATCHER_P2(FailsAs, code, reason, "") {
-  if (arg) return false;
-  *result_listener << arg.error().code << ' ' << arg.error().reason << ": " << arg.error().message;
-  return arg.error().code == code && arg.error().reason == reason;
-}
-
-v1::Input AudioInput(std::string bytes) {
-  v1::Input input;
-  input.mutable_audio()->set_content(std::move(bytes));
-  return input;
-}
 
 v1::CompareRequest SelfComparison(const std::string& bytes) {
   v1::CompareRequest request;
@@ -37,16 +25,17 @@ v1::CompareRequest SelfComparison(const std::string& bytes) {
 
 class Api : public EndToEnd {
  protected:
-  client::Client Connect() const { return client::Client({.server = address}); }
+  std::shared_ptr<grpc::Channel> Channel() const {
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+    grpc::ChannelArguments arguments;
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+    return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  }
 
   // Sends one serialised message to any method. Returns the answer, or "error <code>".
   std::string Call(const std::string& method, const std::string& message,
                    grpc_compression_algorithm compression = GRPC_COMPRESS_NONE) const {
-    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-    grpc::ChannelArguments arguments;
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-    grpc::GenericStub stub(
-        grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
+    grpc::GenericStub stub(Channel());
     grpc::ClientContext context;
     context.set_compression_algorithm(compression);
     const grpc::Slice slice(message);
@@ -142,6 +131,62 @@ TEST_F(Api, TakesMessagesPastTheDefaultOfGrpcButNoneThatIsCompressed) {
   EXPECT_EQ(Call("/earmark.v1.EarmarkService/Compare",
                  SelfComparison(SilentWav()).SerializeAsString(), GRPC_COMPRESS_GZIP),
             "error " + std::to_string(grpc::UNIMPLEMENTED));
+}
+
+TEST_F(Api, RefusesWhatIsNoRequest) {
+  const std::string invalid = "error " + std::to_string(grpc::INVALID_ARGUMENT);
+  EXPECT_EQ(Call("/earmark.v1.EarmarkService/Verify", "\xFF\xFF"), invalid);
+  EXPECT_EQ(Call("/earmark.v1.EarmarkService/StreamVerify", "\xFF\xFF"), invalid);
+  EXPECT_EQ(Call("/earmark.v1.EarmarkService/Guess", ""),
+            "error " + std::to_string(grpc::UNIMPLEMENTED));
+}
+
+TEST_F(Api, TellsTheRequestIdThatItLogs) {
+  v1::EarmarkService::Stub stub(Channel());
+  const auto id_for = [&](const std::string& chosen) {
+    grpc::ClientContext context;
+    context.AddMetadata("x-request-id", chosen);
+    v1::Verdict verdict;
+    EXPECT_FALSE(stub.Verify(&context, {}, &verdict).ok());
+    const grpc::string_ref id = context.GetServerTrailingMetadata().find("x-request-id")->second;
+    return std::string(id.data(), id.size());
+  };
+  EXPECT_EQ(id_for("order-17"), "order-17");
+  const std::string made = id_for("not \"usable\"");
+  EXPECT_THAT(made, testing::MatchesRegex("[0-9a-f]{16}"));
+  EXPECT_THAT(server->ErrorsSoFar(), HasSubstr(R"("request_id":"order-17","method":"Verify")"));
+  EXPECT_THAT(server->ErrorsSoFar(), HasSubstr(made));
+}
+
+TEST_F(Api, FailsHealthChecksButServesOnWhileBalancersNotice) {
+  StartServer({"--shutdown-delay-seconds", "600", "--health-listen", "127.0.0.1:0"});
+  const client::Client client = Connect();
+  const std::string probes = AddressOf("health");
+  const std::string calls = std::exchange(address, probes);
+  EXPECT_TRUE(IsHealthy());
+  EXPECT_EQ(Connect().GetServerInfo().error().code, StatusCode::kUnimplemented);
+
+  kill(server->id(), SIGTERM);
+  while (IsHealthy()) std::this_thread::yield();
+  address = calls;
+  EXPECT_FALSE(IsHealthy());
+  EXPECT_THAT(client.Compare(SelfComparison(Wav(Voice::kJune, 5))), Succeeds());
+}
+
+TEST_F(Api, DropsWorkWhoseDeadlineHasPassed) {
+  StartServer({"--workers", "1"});
+  v1::ExtractRequest request;
+  for (int i = 0; i < 100; ++i) *request.add_inputs() = AudioInput(Wav(Voice::kJune, 3));
+  const client::Client patient = Connect();
+  // The wait doubles until the request has arrived in time, which is long before it could be done.
+  const auto dropped = [&] {
+    const std::string log = server->ErrorsSoFar();
+    return log.contains("DEADLINE_PASSED") || log.contains(R"("reason":"CANCELLED")");
+  };
+  for (std::chrono::milliseconds timeout{20}; !dropped(); timeout *= 2) {
+    ASSERT_FALSE(client::Client({.server = address, .timeout = timeout}).Extract(request));
+    ASSERT_THAT(patient.ListNoiseModels(), Succeeds());  // Waits for the one worker.
+  }
 }
 
 class Overload : public Api, public testing::WithParamInterface<const char*> {};

@@ -1,5 +1,6 @@
 // The main job, through the `earmark` program.
 #include <filesystem>
+#include <format>
 
 #include "core/audio/wav.h"
 #include "earmark/v1/earmark.pb.h"
@@ -20,17 +21,20 @@ class Commands : public EndToEnd {
 TEST_F(Commands, AcceptTheSpeakerAndRejectImpostors) {
   EnrollAllison();
   EXPECT_THAT(Earmark({"verify", "allison", allison}), Exits(kSuccess, "ACCEPT"));
-  EXPECT_THAT(Earmark({"verify", "allison", Recording(Voice::kCarlo, 12)}),
-              Exits(kRejected, "REJECT"));
+  for (const Voice impostor : {Voice::kCarlo, Voice::kRussian}) {
+    EXPECT_THAT(Earmark({"verify", "allison", Recording(impostor, 12)}),
+                Exits(kRejected, "REJECT"));
+  }
+}
 
-  // The default rate lets these women pass for each other; see docs/accuracy.md.
+// The default rate just lets this woman in; see docs/accuracy.md.
+TEST_F(Commands, RejectASimilarVoiceAtAStricterRate) {
+  EnrollAllison();
   const auto strictly = [&](const std::string& file) {
-    return Earmark({"verify", "allison", file, "--false-accept-rate", "0.00001"});
+    return Earmark({"verify", "allison", file, "--false-accept-rate", "0.001"});
   };
   EXPECT_THAT(strictly(allison), Exits(kSuccess, "ACCEPT"));
-  for (const Voice impostor : {Voice::kJune, Voice::kRussian}) {
-    EXPECT_THAT(strictly(Recording(impostor, 12)), Exits(kRejected, "REJECT"));
-  }
+  EXPECT_THAT(strictly(Recording(Voice::kJune, 12)), Exits(kRejected, "REJECT"));
 }
 
 TEST_F(Commands, PrintJsonWithTheProtosFieldNamesWhereverTheFlagStands) {
@@ -112,9 +116,89 @@ TEST_F(Commands, PassEveryOptionOfATrialOn) {
   EXPECT_EQ(compare("0.1").compensation().method(), v1::Compensation::NONE);
 }
 
+TEST_F(Commands, VerifyAgainstAVoiceprintFileWholeOrAsAStream) {
+  const std::string saved = folder.path() / "kept";
+  ASSERT_EQ(Earmark({"extract", Recording(Voice::kAllison, 30), "-o", saved}).status, kSuccess);
+  const Outcome whole = Earmark({"verify", "--voiceprint", saved, allison});
+  EXPECT_THAT(whole, Exits(kSuccess, "ACCEPT"));
+
+  const Outcome streamed =
+      Earmark({"verify", "--voiceprint", saved, "-", "--stream", "--wait-for-end"}, allison);
+  EXPECT_EQ(streamed.out, whole.out + "  decided on all 12.0 s\n");
+  EXPECT_THAT(streamed.err, HasSubstr("After 8 s: score"));
+  EXPECT_THAT(Earmark({"verify", "--voiceprint", saved, Recording(Voice::kCarlo, 30), "--stream"}),
+              Exits(kRejected, "decided early"));
+  EXPECT_THAT(Earmark({"verify", "nobody", allison, "--stream"}), Exits(kFailed, "NOT_FOUND"));
+  EXPECT_THAT(Earmark({"verify", "--voiceprint", saved, folder.path(), "--stream"}),
+              Exits(kFailed, "cannot read it"));
+}
+
+TEST_F(Commands, IdentifyASpeakerOrNoneOfThem) {
+  const std::string carlo = Recording(Voice::kCarlo, 12, 1);
+  EXPECT_THAT(Earmark({"identify", carlo}), Exits(kRejected, "none of them, among 0"));
+  EnrollAllison();
+  EXPECT_THAT(Earmark({"identify", carlo}), Exits(kRejected, "none of them, among 1"));
+  ASSERT_EQ(Earmark({"enroll", "carlo", Recording(Voice::kCarlo, 30)}).status, kSuccess);
+  EXPECT_THAT(Earmark({"identify", carlo}), Exits(kSuccess, "ACCEPT: carlo, among 2"));
+  EXPECT_THAT(Earmark({"identify", carlo, "--among", "allison"}), Exits(kRejected, "among 1"));
+  EXPECT_THAT(Earmark({"identify", carlo, "--among", "bob"}), Exits(kFailed, "NOT_FOUND"));
+  EXPECT_THAT(Earmark({"identify", carlo, "--top", "0"}), Exits(kFailed, "max_candidates"));
+  EXPECT_THAT(Earmark({"identify", carlo, "--compensation", "none"}),
+              Exits(kFailed, "only with speaker_ids"));
+  EXPECT_THAT(Earmark({"identify", File("silent.wav", SilentWav())}),
+              Exits(kInconclusive, "NO_SPEECH"));
+  const auto top =
+      FromJson<v1::IdentifyResponse>(Earmark({"identify", carlo, "--top=1", "--json"}));
+  EXPECT_EQ(top.candidates_size(), 1);
+}
+
+TEST_F(Commands, ScoreManyAgainstMany) {
+  const std::string carlo = Recording(Voice::kCarlo, 12);
+  const std::string silent = File("silent.wav", SilentWav());
+  const Outcome outcome = Earmark({"score", allison, silent, "--against", carlo, allison});
+  const auto one = FromJson<v1::Verdict>(Earmark({"compare", carlo, allison, "--json"}));
+  const std::string first = std::format("{} {} ", carlo, allison);
+  ASSERT_THAT(outcome.out, testing::StartsWith(first));
+  EXPECT_NEAR(std::stod(outcome.out.substr(first.size())), one.score(), 1e-2);
+  EXPECT_THAT(outcome, Exits(kSuccess, std::format("{} {} nan\n", allison, silent)));
+  EXPECT_THAT(outcome.err, HasSubstr(silent + ": "));
+  StartServer({"--max-batch-scores", "3"});
+  EXPECT_THAT(Earmark({"score", allison, carlo, "--against", carlo, allison}),
+              Exits(kFailed, "BATCH_TOO_LARGE"));
+}
+
+TEST_F(Commands, RefuseToEnrolAnotherVoiceUnlessToldToReplace) {
+  EnrollAllison();
+  const std::string carlo = Recording(Voice::kCarlo, 20);
+  EXPECT_THAT(Earmark({"enroll", "allison", allison, carlo}), Exits(kFailed, carlo + ": it is"));
+  EXPECT_THAT(Earmark({"enroll", "new", allison, carlo}), Exits(kFailed, "ANOTHER_VOICE"));
+  EXPECT_THAT(Earmark({"speakers", "list"}), Exits(kSuccess, "allison\t1 recording\t"));
+  EXPECT_THAT(Earmark({"enroll", "allison", carlo, "--replace"}), Exits(kSuccess, "1 recording"));
+  EXPECT_THAT(Earmark({"verify", "allison", allison}), Exits(kRejected, "REJECT"));
+  EXPECT_THAT(Earmark({"speakers", "show", "allison"}), Exits(kSuccess, "failed attempts: 1"));
+  EXPECT_THAT(Earmark({"speakers", "unlock", "allison"}), Exits(kSuccess, "failed attempts: 0"));
+  EXPECT_THAT(Earmark({"speakers", "delete", "allison"}), Exits(kSuccess, "erased"));
+  EXPECT_THAT(Earmark({"speakers", "show", "allison"}), Exits(kFailed, "SPEAKER_NOT_FOUND"));
+}
+
+TEST_F(Commands, SayWhatToDoAboutASpeakerOfAnotherExtractor) {
+  ASSERT_EQ(Earmark({"enroll", "allison", allison, "--model", "wideband"}).status, kSuccess);
+  const std::string exported = File("all.jsonl", Earmark({"speakers", "export"}).out);
+  StartServer({"--models", ModelFile("narrowband")});
+  EXPECT_THAT(Earmark({"verify", "allison", allison}), Exits(kFailed, "enrol again"));
+  EXPECT_THAT(Earmark({"speakers", "import", exported}), Exits(kFailed, "line 1: the voiceprint"));
+  EXPECT_THAT(Earmark({"speakers", "show", "allison"}), Exits(kSuccess, "enrol them again"));
+  EXPECT_THAT(Earmark({"identify", allison}), Exits(kInconclusive, "NO_SHARED_MODEL"));
+  EXPECT_THAT(Earmark({"enroll", "allison", allison}), Exits(kSuccess, "2 recordings"));
+  EXPECT_THAT(Earmark({"verify", "allison", allison}), Exits(kSuccess, "ACCEPT"));
+}
+
 TEST_F(Commands, ExplainTheirUse) {
   EXPECT_THAT(Earmark({"--help"}), Exits(kSuccess, "earmark verify alice"));
   EXPECT_THAT(Earmark({"compare", "--help"}), Exits(kSuccess, "Examples"));
+  for (const char* id : {"--help", "-h", "--version"}) {
+    EXPECT_THAT(Earmark({"verify", id, allison}), Exits(kFailed, "")) << id;
+  }
   for (const Words& mistake : std::vector<Words>{{},
                                                  {"frobnicate"},
                                                  {"noise"},

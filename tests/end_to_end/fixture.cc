@@ -1,9 +1,7 @@
 #include "tests/end_to_end/fixture.h"
 
-#include <chrono>
 #include <format>
 #include <stdexcept>
-#include <thread>
 #include <utility>
 
 #include "core/audio/wav.h"
@@ -18,18 +16,17 @@ Words Command(const char* program, const Words& arguments) {
   return command;
 }
 
+// Up to the end of the JSON string.
+std::string TextAfter(std::string_view mark, const std::string& log) {
+  const std::size_t start = log.find(mark) + mark.size();
+  return log.substr(start, log.find('"', start) - start);
+}
+
 // The address that the server reports, or nothing if it ends instead.
 std::optional<std::string> AwaitAddress(Process& server) {
   constexpr std::string_view kMark = "listening on ";
-  while (server.IsRunning()) {
-    const std::string log = server.ErrorsSoFar();
-    if (const std::size_t mark = log.find(kMark); mark != std::string::npos && log.back() == '\n') {
-      const std::size_t start = mark + kMark.size();
-      return log.substr(start, log.find('\n', start) - start);
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-  return std::nullopt;
+  if (!server.AwaitErrors(kMark)) return std::nullopt;
+  return TextAfter(kMark, server.ErrorsSoFar());
 }
 
 // Variables, so that a test's flags override them.
@@ -66,10 +63,20 @@ std::string EndToEnd::Start(std::optional<Process>& process, const Words& flags,
 }
 
 void EndToEnd::StartServer(const Words& flags, Words environment) {
+  reloads_ = 0;
   address = Start(server, flags, std::move(environment));
 }
 
-std::string EndToEnd::StartReplica() { return Start(replica_, {}, {}); }
+std::string EndToEnd::StartReplica(const Words& flags) { return Start(replica_, flags, {}); }
+
+std::string EndToEnd::AddressOf(std::string_view listener) const {
+  return TextAfter(std::format(R"("{}":")", listener), server->ErrorsSoFar());
+}
+
+void EndToEnd::Reload() {
+  ASSERT_EQ(kill(server->id(), SIGHUP), 0);
+  ASSERT_TRUE(server->AwaitErrors(R"("part":"models")", ++reloads_));
+}
 
 Outcome EndToEnd::RunServer(const Words& flags, Words environment) const {
   Process second(Command(EARMARK_SERVER, flags),
@@ -79,6 +86,10 @@ Outcome EndToEnd::RunServer(const Words& flags, Words environment) const {
 
 Outcome EndToEnd::Earmark(const Words& arguments, const std::string& input) const {
   return Process(Command(EARMARK_CLIENT, arguments), {"EARMARK_SERVER=" + address}, input).Wait();
+}
+
+client::Client EndToEnd::Connect(const std::string& api_key) const {
+  return client::Client({.server = address, .api_key = api_key});
 }
 
 std::string EndToEnd::File(const std::string& name, std::string_view contents) const {

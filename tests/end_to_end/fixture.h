@@ -8,7 +8,9 @@
 #include <google/protobuf/util/json_util.h>
 #include <gtest/gtest.h>
 
+#include "client/client.h"
 #include "tests/end_to_end/process.h"
+#include "tests/end_to_end/requests.h"
 #include "tests/support/voices.h"
 
 namespace earmark {
@@ -40,6 +42,11 @@ std::string ModelFile(std::string_view name);
 std::string Wav(Voice voice, double seconds, int take = 0);
 std::string SilentWav();
 
+// With vectors for the server's widest model.
+inline Crowd CrowdFor(const client::Client& client) {
+  return {.dimension = client.GetServerInfo().value().models(0).dimension()};
+}
+
 // A real server process on the shipped models, with a port and a store of its own.
 class EndToEnd : public testing::Test {
  protected:
@@ -48,10 +55,15 @@ class EndToEnd : public testing::Test {
   // Kills any earlier server, and keeps its store. Throws if the new one does not come up.
   void StartServer(const Words& flags = {}, Words environment = {});
   // Starts a second server on the same store, and returns its address.
-  std::string StartReplica();
+  std::string StartReplica(const Words& flags = {});
+  // Where the server's "metrics" or "health" are served.
+  std::string AddressOf(std::string_view listener) const;
+  // Sends SIGHUP, and waits until the server has tried all of its files.
+  void Reload();
   // For a second server, which is expected not to start.
   Outcome RunServer(const Words& flags, Words environment = {}) const;
   Outcome Earmark(const Words& arguments, const std::string& input = "/dev/null") const;
+  client::Client Connect(const std::string& api_key = "") const;
 
   // Writes a file and returns its path.
   std::string File(const std::string& name, std::string_view contents) const;
@@ -62,7 +74,7 @@ class EndToEnd : public testing::Test {
   std::string StoreContents() const;
 
   const TemporaryFolder folder;
-  const std::string store = folder.path() / "speakers.db";
+  std::string store = folder.path() / "speakers.db";
   std::optional<Process> server;
   std::string address;
 
@@ -70,6 +82,7 @@ class EndToEnd : public testing::Test {
   std::string Start(std::optional<Process>& process, const Words& flags, Words environment);
 
   std::optional<Process> replica_;
+  int reloads_ = 0;
 };
 
 }  // namespace earmark

@@ -101,6 +101,32 @@ TEST_F(NoiseModels, ChangeNoTrialThatHasBegun) {
   }
 }
 
+TEST_F(NoiseModels, BelongToOneTenant) {
+  const std::string keys = folder.path() / "keys";
+  const auto key_of = [&](const std::string& tenant) {
+    const Words command{"add-key", tenant, "--keys", keys, "--tenant", tenant, "--role", "admin"};
+    return File(tenant, RunServer(command).out);
+  };
+  const std::string ours = key_of("ours");
+  const std::string theirs = key_of("theirs");
+  StartServer({"--keys", keys, "--max-noise-models", "1"});
+  const auto as = [&](const std::string& key, Words command) {
+    command.append_range(Words{"--key-file", key});
+    return Earmark(command);
+  };
+  const Outcome before = Compare({"--key-file", theirs});
+  ASSERT_THAT(as(ours, {"noise", "add", NoiseFile("lobby")}), Exits(kSuccess, "lobby"));
+
+  const auto unknown = Exits(kFailed, "NOISE_MODEL_NOT_FOUND");
+  EXPECT_THAT(as(theirs, {"noise", "list"}).out, Not(HasSubstr("lobby")));
+  EXPECT_THAT(as(theirs, {"noise", "delete", "lobby"}), unknown);
+  EXPECT_THAT(Compare({"--key-file", theirs, "--noise-model", "lobby"}), unknown);
+  EXPECT_THAT(Compare({"--key-file", theirs}), Exits(before.status, before.out));
+  EXPECT_THAT(as(theirs, {"noise", "add", NoiseFile("lobby")}), Exits(kSuccess, "lobby"));
+  EXPECT_THAT(as(theirs, {"noise", "delete", "lobby"}), Exits(kSuccess, "deleted"));
+  EXPECT_THAT(Compare({"--key-file", ours, "--noise-model", "lobby"}).out, HasSubstr("lobby"));
+}
+
 TEST_F(NoiseModels, KeepTheirNames) {
   const std::string file = NoiseFile("lobby");
   ASSERT_THAT(Earmark({"noise", "add", file}), Exits(kSuccess, "lobby"));
@@ -132,8 +158,8 @@ TEST_F(NoiseModels, OutliveTheirExtractor) {
   const std::string file = NoiseFile("lobby");
   ASSERT_THAT(Earmark({"noise", "add", file}), Exits(kSuccess, "lobby"));
   StartServer({"--models", ModelFile("narrowband")});
-  EXPECT_THAT(server->ErrorsSoFar(), HasSubstr("\"lobby\" is unusable"));
   EXPECT_THAT(Earmark({"noise", "list"}), Exits(kSuccess, "unusable: it was learned for"));
+  EXPECT_THAT(server->ErrorsSoFar(), HasSubstr(R"(is unusable","noise_model":"lobby")"));
   EXPECT_THAT(Compare({}), Exits(kSuccess, "narrowband"));
   EXPECT_THAT(Earmark({"noise", "add", file, "--name", "foyer"}),
               Exits(kFailed, "OTHER_EXTRACTOR"));

@@ -1,6 +1,9 @@
 #include "tests/end_to_end/process.h"
 
+#include <chrono>
+#include <ranges>
 #include <system_error>
+#include <thread>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -43,6 +46,15 @@ bool Process::IsRunning() {
 }
 
 std::string Process::ErrorsSoFar() const { return ReadFile(streams_.path() / "err").value(); }
+
+bool Process::AwaitErrors(std::string_view text, int times) {
+  for (; IsRunning(); std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
+    const std::string errors = ErrorsSoFar();
+    const auto pieces = std::ranges::distance(std::views::split(errors, text));
+    if (pieces > times && errors.ends_with('\n')) return true;
+  }
+  return false;
+}
 
 Outcome Process::Wait() {
   Reap(0);

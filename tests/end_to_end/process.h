@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tests/support/folders.h"
@@ -30,6 +31,9 @@ class Process {
 
   [[nodiscard]] bool IsRunning();
   [[nodiscard]] std::string ErrorsSoFar() const;
+  // Waits until standard error has said `text` so many times. False if the program ends first.
+  [[nodiscard]] bool AwaitErrors(std::string_view text, int times = 1);
+  [[nodiscard]] pid_t id() const { return id_; }
   Outcome Wait();
   Outcome Stop(int signal);
 

@@ -6,8 +6,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "core/audio/wav.h"
 #include "core/base/files.h"
 #include "tests/end_to_end/fixture.h"
+#include "tests/support/sounds.h"
 
 namespace earmark {
 namespace {
@@ -58,6 +60,48 @@ TEST_F(Server, RefusesADamagedModel) {
     EXPECT_THAT(RunServer({"--models", model.parent_path()}), Exits(kFailed, model.string()));
   }
   EXPECT_TRUE(StoreContents() == before);
+}
+
+TEST_F(Server, ServesOnWhenAReloadFindsADamagedModel) {
+  const std::string whole = ReadFile(ModelFile("narrowband")).value();
+  const std::filesystem::path model = File("models/only.model", whole);
+  StartServer({"--models", model.parent_path()});
+  EnrollAllison();
+  File("models/only.model", whole.substr(0, whole.size() / 2));
+  Reload();
+  EXPECT_THAT(server->ErrorsSoFar(), testing::HasSubstr("not reloaded"));
+  EXPECT_THAT(Earmark({"verify", "allison", Recording(Voice::kAllison, 12, 1)}),
+              Exits(kSuccess, "ACCEPT"));
+}
+
+TEST_F(Server, PublishesMetrics) {
+  StartServer({"--metrics-listen", "127.0.0.1:0", "--workers", "3"});
+  EnrollAllison();
+  const std::string noisy = EncodeWav(InHiss(Speech(Voice::kAllison, 12, 1), 5)).value();
+  const v1::Verdict verdict = Connect().Verify(Verifying("allison", AudioInput(noisy))).value();
+  EXPECT_THAT(Connect().Verify(Verifying("nobody", {})), testing::Not(Succeeds()));
+  Reload();
+
+  const Outcome page = Process({"curl", "-sSf", AddressOf("metrics") + "/metrics"}).Wait();
+  for (const std::string& line : Words{
+           R"(earmark_calls_total{code="OK",method="Enroll",reason=""} 1)",
+           R"(earmark_calls_total{code="NOT_FOUND",method="Verify",reason="SPEAKER_NOT_FOUND"} 1)",
+           R"(earmark_call_seconds_count{method="Verify"} 2)",
+           R"(earmark_stage_seconds_count{stage="queue"} 3)",
+           R"(earmark_stage_seconds_count{stage="extract"} 2)",
+           std::format(R"(earmark_decisions_total{{decision="{}",method="Verify"}} 1)",
+                       v1::Verdict::Decision_Name(verdict.decision())),
+           std::format(R"(earmark_noise_models_total{{noise_model="{}"}} 1)",
+                       verdict.compensation().noise_model()),
+           R"(earmark_probe_snr_db_bucket{le="15"} 1)",
+           R"(earmark_reloads_total{outcome="ok",part="models"} 1)", "earmark_workers 3",
+           "earmark_waiting_calls 0"}) {
+    EXPECT_THAT(page, Exits(0, line + '\n'));
+  }
+  EXPECT_FALSE(page.out.contains("allison"));
+  for (const char* flag : {"--metrics-listen", "--health-listen"}) {
+    EXPECT_THAT(RunServer({flag, address}), Exits(kFailed, std::string("one with ") + flag));
+  }
 }
 
 TEST_F(Server, HoldsToTheLimitsThatItIsGiven) {

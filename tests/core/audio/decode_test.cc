@@ -83,6 +83,17 @@ TEST_P(FormatTest, GivesTheSoundWithinTheLimitAndNeverAPartOfIt) {
   EXPECT_THAT(Decode({.bytes = file}, {.max_seconds = 3}), FailsWith(kAudioOverLimit, "3 s"));
 }
 
+TEST(Decode, ReadsTheStartOfAFileThatIsStillArriving) {
+  for (const char* format : {"wav", "flac", "mp3", "opus", "webm", "aiff", "adts"}) {
+    const std::string file = Convert(std::format("-f {} out", format));
+    const std::string_view part = std::string_view(file).substr(0, file.size() * 3 / 4);
+    const Segment start{.end_seconds = 1};
+    ASSERT_OK_AND_ASSIGN(const Audio early,
+                         Decode({.bytes = part, .segment = start, .unfinished = true}));
+    EXPECT_EQ(early.samples, Decode({.bytes = file, .segment = start})->samples) << format;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Decode, FormatTest,
                          testing::ValuesIn(std::vector<Format>{
                              {"Wav8Bit", "-c:a pcm_u8 -f wav out"},

@@ -1,0 +1,3 @@
+earmark_test(base
+  SOURCES base_test.cc
+  USES earmark::test_support)
