@@ -2,12 +2,13 @@
 """Runs clang-tidy on the given .cc files, or on all. The folder `build` must have been built.
 
 Nearly all of clang-tidy's time goes into the headers, so the files of a target are joined
-and checked as one. If that fails, for a finding or because two of them define one name, each half
-is checked, down to the single files whose findings are reported.
+and checked as one. If that does not compile, as when two of them define one name, each half is
+checked.
 """
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -48,24 +49,34 @@ def tidy(file: Path, flags: Flags, *options: str) -> subprocess.CompletedProcess
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
+def in_sources(report: str, joined: str, files: list[Path]) -> str:
+    """Turns places in the joined file into those in its parts."""
+    places = [
+        f"{file}:{number}"
+        for file in files
+        for number in range(1, file.read_text().count("\n") + 1)
+    ]
+    return re.sub(rf"{re.escape(joined)}:(\d+)", lambda match: places[int(match[1]) - 1], report)
+
+
 def is_clean(files: list[Path], flags: Flags) -> bool:
     if len(files) == 1:
         result = tidy(files[0], flags)
-        if result.returncode != 0:
-            print(result.stdout + result.stderr, flush=True)
-        return result.returncode == 0
-
-    # Joined, and not included: some checks look at the main file alone.
-    with tempfile.NamedTemporaryFile("w", suffix=".cc") as joined:
-        joined.writelines(file.read_text() for file in files)
-        joined.flush()
-        result = tidy(Path(joined.name), flags, "--checks=-readability-duplicate-include")
-    if result.returncode == 0:
-        return True
-    cause = result.stdout.partition("error: ")[2].partition("\n")[0]
-    print(f"Halving {len(files)} files from {files[0].relative_to(ROOT)}: {cause}", flush=True)
-    middle = len(files) // 2
-    return is_clean(files[:middle], flags) & is_clean(files[middle:], flags)
+        report = result.stdout + result.stderr
+    else:
+        # Joined, and not included: some checks look at the main file alone.
+        with tempfile.NamedTemporaryFile("w", suffix=".cc") as joined:
+            joined.writelines(file.read_text() for file in files)
+            joined.flush()
+            result = tidy(Path(joined.name), flags, "--checks=-readability-duplicate-include")
+        report = in_sources(result.stdout + result.stderr, joined.name, files)
+        if cause := re.search(r".*\[clang-diagnostic-error\]", report):
+            print(f"Halving {len(files)} files: {cause[0]}", flush=True)
+            middle = len(files) // 2
+            return is_clean(files[:middle], flags) & is_clean(files[middle:], flags)
+    if result.returncode != 0:
+        print(report, flush=True)
+    return result.returncode == 0
 
 
 def main() -> int:

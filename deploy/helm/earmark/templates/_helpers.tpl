@@ -1,0 +1,12 @@
+{{- define "earmark.selector" -}}
+app.kubernetes.io/name: {{ .Chart.Name }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "earmark.metadata" -}}
+name: {{ .Release.Name | quote }}
+labels:
+  {{- include "earmark.selector" . | nindent 2 }}
+  app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+  app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
