@@ -14,6 +14,7 @@
 // clang-format off: the order is Highway's.
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include "core/math/load_first-inl.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -60,7 +61,7 @@ template <bool kSecondOrder>
 void AddFrame(const float* frame, Index dimension, std::span<const Posteriors::Share> shares,
               float* counts, float* sums, float* squares) {
   const Index last = (dimension - 1) / kLanes * kLanes;
-  const auto tail = hn::MaskedLoad(hn::FirstN(kFloats, dimension - last), kFloats, frame + last);
+  const auto tail = LoadFirst(kFloats, frame + last, dimension - last);
   for (const auto [component, weight] : shares) {
     const Index row = component * PaddedToVectors(dimension);
     counts[component] += weight;

@@ -13,6 +13,7 @@
 // clang-format off: the order is Highway's.
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include "core/math/load_first-inl.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -65,7 +66,7 @@ HWY_INLINE void MultiplyTile(const Tile& tile) {
       hn::StoreU(tile.add ? hn::Add(sum, hn::LoadU(kFloats, out)) : sum, kFloats, out);
     } else {
       const auto inside = hn::FirstN(kFloats, tile.cols - col);
-      const Vec total = tile.add ? hn::Add(sum, hn::MaskedLoad(inside, kFloats, out)) : sum;
+      const Vec total = tile.add ? hn::Add(sum, LoadFirst(kFloats, out, tile.cols - col)) : sum;
       hn::BlendedStore(total, inside, kFloats, out);
     }
   }
@@ -86,9 +87,8 @@ void MultiplyPanel(Tile tile, Index rows, const float* right, Index right_stride
     for (Index v = 0; v < kVectors; ++v) {
       const float* from = right + k * right_stride + v * kLanes;
       const Index left_over = tile.cols - v * kLanes;
-      const Vec values = left_over >= kLanes
-                             ? hn::LoadU(kFloats, from)
-                             : hn::MaskedLoad(hn::FirstN(kFloats, left_over), kFloats, from);
+      const Vec values =
+          left_over >= kLanes ? hn::LoadU(kFloats, from) : LoadFirst(kFloats, from, left_over);
       hn::Store(values, kFloats, packed.data() + (k * kVectors + v) * kLanes);
     }
   }
@@ -150,10 +150,9 @@ void LogAboveKernel(const float* values, Index count, float floor, float* out) {
 
 void RowSumsKernel(const Matrix& matrix, float* sums) {
   const Index last = (matrix.cols() - 1) / kLanes * kLanes;
-  const auto tail = hn::FirstN(kFloats, matrix.cols() - last);
   for (Index row = 0; row < matrix.rows(); ++row) {
     const float* values = &matrix(row, 0);
-    Vec sum = hn::MaskedLoad(tail, kFloats, values + last);
+    Vec sum = LoadFirst(kFloats, values + last, matrix.cols() - last);
     for (Index i = 0; i < last; i += kLanes) sum = hn::Add(sum, hn::LoadU(kFloats, values + i));
     sums[row] = hn::GetLane(hn::SumOfLanes(kFloats, sum));
   }
