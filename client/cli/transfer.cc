@@ -136,6 +136,9 @@ Result<v1::ImportSpeakersResponse> ImportSpeakers(const Client& client, const st
   Importer importer(client, path, replace);
   Result<void> imported = OpenToRead(path).and_then(
       [&](const File& file) { return ImportLines(file.get(), path, importer); });
+  // What a failed export leaves in a pipe.
+  if (imported && importer.total().ByteSizeLong() == 0)
+    return FileError(path, "it holds no speaker");
   if (imported) return importer.total();
   if (const int stored = importer.total().created_count() + importer.total().replaced_count()) {
     imported.error().message +=

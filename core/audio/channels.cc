@@ -96,7 +96,7 @@ void ChannelPicker::Add(int channel, std::span<const float> samples) {
   }
 }
 
-absl::StatusOr<int> ChannelPicker::Pick() const {
+absl::StatusOr<int> ChannelPicker::Pick(bool unfinished) const {
   std::vector<Loudness> channels;
   for (const auto& [index, meter] : std::views::enumerate(meters_)) {
     std::vector<double> envelope = meter.envelope;
@@ -113,7 +113,9 @@ absl::StatusOr<int> ChannelPicker::Pick() const {
       channels, [&](const Loudness& channel) { return channel.peak >= kAsLoud * loudest; });
   const auto picked_index = static_cast<int>(picked - channels.begin());
   for (const auto& [index, other] : std::views::enumerate(channels)) {
-    if (other.IsSilentBeside(*picked) || Correlation(*picked, other) >= kSameSoundCorrelation) {
+    if (index == picked_index) continue;
+    if (other.IsSilentBeside(*picked) ? !unfinished
+                                      : Correlation(*picked, other) >= kSameSoundCorrelation) {
       continue;
     }
     return Error(kChannelsDiffer,

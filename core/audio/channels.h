@@ -18,8 +18,9 @@ class ChannelPicker {
   // Takes the next samples of a channel. Channels count from 0 in this class.
   void Add(int channel, std::span<const float> samples);
 
-  // The first of the loud channels, or an error if another one carries a different sound.
-  [[nodiscard]] absl::StatusOr<int> Pick() const;
+  // The first of the loud channels, or an error if another one carries a different sound. While
+  // the audio is unfinished that goes for a silent one too, since it may be waiting for its turn.
+  [[nodiscard]] absl::StatusOr<int> Pick(bool unfinished) const;
 
  private:
   struct Meter {

@@ -143,7 +143,7 @@ absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& lim
   if (pass.audio.samples.empty())
     return Error(kEmptyAudio, "the audio is empty: it has no samples");
   if (!pass.picker) return std::move(pass.audio);
-  ASSIGN_OR_RETURN(const int picked, pass.picker->Pick());
+  ASSIGN_OR_RETURN(const int picked, pass.picker->Pick(encoded.unfinished));
   if (picked == 0) return std::move(pass.audio);
 
   // The rare case costs a second pass, so that no case needs memory for more than one channel.

@@ -126,12 +126,14 @@ absl::StatusOr<double> Demuxer::MeasureSeconds(double frame_seconds, double enou
   double end_seconds = 0;  // Later than `seconds` if the stream has gaps.
   double longest_packet = 0;
   std::size_t bytes = 0;
+  int largest_packet_bytes = 0;
   for (const auto packet = ffmpeg::Own(av_packet_alloc()); seconds <= enough_seconds;
        av_packet_unref(packet.get())) {
     ASSIGN_OR_RETURN(const bool more, scout.Next(*packet));
     if (!more) break;
     // An index can list the same bytes again and again.
     bytes += std::max(packet->size, 1);
+    largest_packet_bytes = std::max(largest_packet_bytes, packet->size);
     if (bytes > 2 * file_.size()) return Damaged(AVERROR_INVALIDDATA);
     const double stated = codec().codec_id == AV_CODEC_ID_OPUS
                               ? OpusSeconds(*packet)
@@ -149,7 +151,7 @@ absl::StatusOr<double> Demuxer::MeasureSeconds(double frame_seconds, double enou
                  "the file is cut off: its header promises {:.2f} s, and {:.2f} s are there",
                  promised, end_seconds);
   }
-
+  RETURN_IF_ERROR(CheckBitRate(codec(), largest_packet_bytes));
   return seconds;
 }
 

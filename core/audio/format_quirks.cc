@@ -115,6 +115,14 @@ double OpusSeconds(const AVPacket& packet) {
   return frames[packet.data[0] & 3] * kFrameMs[packet.data[0] >> 3] / 1000;
 }
 
+absl::Status CheckBitRate(const AVCodecParameters& codec, int largest_packet_bytes) {
+  constexpr int kOneBitEach = 576 / 8;  // The frames of rates up to 24 kHz have so many samples.
+  if (codec.codec_id != AV_CODEC_ID_MP3 || largest_packet_bytes > kOneBitEach)
+    return absl::OkStatus();
+  return Error(kUnsupportedAudio,
+               "the MP3's bit rate is too low to tell voices apart; use 32 kb/s or more");
+}
+
 absl::StatusOr<std::string_view> SoundOggPages(std::string_view whole, bool unfinished) {
   if (!whole.starts_with(kOggSignature)) return whole;
   std::string_view file = whole;

@@ -23,6 +23,10 @@ void DropPadding(AVPacket& packet, const AVCodecParameters& codec);
 // kHz.
 [[nodiscard]] double OpusSeconds(const AVPacket& packet);
 
+// An error for MP3 of one bit a sample or less. Its encoder cuts such holes in the spectrum that
+// any two voices pass for one.
+absl::Status CheckBitRate(const AVCodecParameters& codec, int largest_packet_bytes);
+
 // An error if this is an Ogg file with a partial or corrupt page, which FFmpeg drops in silence.
 // Of an unfinished file, it leaves out the page that is still to end.
 absl::StatusOr<std::string_view> SoundOggPages(std::string_view whole, bool unfinished);

@@ -11,10 +11,10 @@
 namespace earmark {
 namespace {
 
-// Two recordings that lack the same part of a model's band look alike to it, so it wants as much
-// as it was trained on. The narrowest model, with none to hand the audio on to, makes do with less.
+// Two recordings that lack the same part of a model's band look alike to it, so it wants nearly
+// all. The narrowest model, with none to hand the audio on to, makes do with less.
 float NeededBandwidthHz(const Model& model, std::span<const Model> models) {
-  return (&model == &models.back() ? 0.3F : 0.35F) * static_cast<float>(model.sample_rate_hz());
+  return (&model == &models.back() ? 0.3F : 0.4F) * static_cast<float>(model.sample_rate_hz());
 }
 
 float ClippedShare(const VectorView& samples) {

@@ -55,7 +55,7 @@ def recordings(folder):
         ("10 h of M4A", 36_000, 48_000, 2, "-c:a aac m4a"),
         ("5 h of ADTS", 18_000, 48_000, 2, "-c:a aac aac"),
         ("5 h of ALAC in CAF", 18_000, 48_000, 2, "-c:a alac caf"),
-        ("5 h of MP3", 18_000, 8_000, 1, "-b:a 8k mp3"),
+        ("4 h of MP3", 14_400, 8_000, 1, "-b:a 16k mp3"),
     ]:
         file = silence(folder, *recipe)
         yield f"{name} in {len(file) / MIB:.1f} MiB", file, OVER

@@ -186,6 +186,8 @@ TEST_F(Commands, SayWhatToDoAboutASpeakerOfAnotherExtractor) {
   const std::string exported = File("all.jsonl", Earmark({"speakers", "export"}).out);
   StartServer({"--models", ModelFile("narrowband")});
   EXPECT_THAT(Earmark({"verify", "allison", allison}), Exits(kFailed, "enrol again"));
+  EXPECT_THAT(Earmark({"speakers", "import", File("none.jsonl", "")}),
+              Exits(kFailed, "no speaker"));
   EXPECT_THAT(Earmark({"speakers", "import", exported}), Exits(kFailed, "line 1: the voiceprint"));
   EXPECT_THAT(Earmark({"speakers", "show", "allison"}), Exits(kSuccess, "enrol them again"));
   EXPECT_THAT(Earmark({"identify", allison}), Exits(kInconclusive, "NO_SHARED_MODEL"));

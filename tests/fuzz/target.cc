@@ -12,8 +12,8 @@ void Require(bool promise, std::source_location where) {
 }
 
 void RequireExplained(const absl::Status& status) {
-  const bool is_own_fault =
-      absl::IsInternal(status) || absl::IsDataLoss(status) || absl::IsUnavailable(status);
+  const bool is_own_fault = absl::IsInternal(status) || absl::IsUnavailable(status) ||
+                            ReasonOf(status) == "STORE_DAMAGED";
   if (status.ok() || (!is_own_fault && !ReasonOf(status).empty() && !status.message().empty())) {
     return;
   }

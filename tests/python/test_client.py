@@ -161,6 +161,8 @@ def test_a_stream_whose_source_fails_gives_that_error_and_no_verdict(client):
         client.verify_stream("june", broken(), wait_for_end=True)
     with pytest.raises(ValueError, match="another encoding, rate"):
         client.verify_stream("june", [(PROBE[:100], RATE), (PROBE, 8000)])
+    with pytest.raises(ValueError, match="file of its own"):
+        client.verify_stream("june", [wav(PROBE[:100]), wav(PROBE)])
     with pytest.raises(earmark.Error, match="SPEAKER_NOT_FOUND"):
         client.verify_stream("nobody", chunks_of(PROBE))
 

@@ -1,5 +1,6 @@
 """One StreamVerify call, for both clients."""
 
+import os
 import threading
 from collections.abc import Iterable, Iterator
 
@@ -78,6 +79,8 @@ class Stream:
             if audio.HasField("channel"):
                 self._config.channel = audio.channel
             requests.insert(0, StreamVerifyRequest(config=self._config))
+        elif isinstance(chunk, str | os.PathLike) or audio.content[8:16] == b"WAVEfmt ":
+            raise ValueError("a chunk must continue the first, and cannot be a file of its own")
         elif audio.raw_format not in (RawFormat(), self._config.raw_format):
             raise ValueError("a chunk has another encoding, rate or channels than the first")
         return [request.SerializeToString() for request in requests]

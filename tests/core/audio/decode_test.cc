@@ -355,6 +355,23 @@ TEST(Channels, MustBeNamedWhenTheyDiffer) {
   EXPECT_THAT(DecodeStereo(Original(), Original(), 3), FailsWith(kInvalidOption, "from 1 to 2"));
 }
 
+TEST(Channels, OfAnUnfinishedFileAreChosenOnlyIfAlike) {
+  const auto start_of = [](const char* layout) {
+    const std::string file = Convert(std::format("-af 'pan=stereo|{}' -f wav out", layout));
+    return Decode({.bytes = file, .segment = Segment{.end_seconds = 2}, .unfinished = true});
+  };
+  EXPECT_OK(start_of("c0=c0|c1=c0"));
+  EXPECT_THAT(start_of("c0=c0"), FailsWith(kChannelsDiffer, "name the channel"));
+}
+
+TEST(Decode, RefusesMp3OfOneBitASample) {
+  for (const char* rates : {"-ar 8000 -b:a 8k", "-ar 16000 -b:a 16k"}) {
+    EXPECT_THAT(Decode({.bytes = Convert(std::format("{} -f mp3 out", rates))}),
+                FailsWith(kUnsupportedAudio, "bit rate"));
+  }
+  EXPECT_OK(Decode({.bytes = Convert("-ar 8000 -b:a 16k -f mp3 out")}));
+}
+
 TEST(Channels, PassOnSamplesThatAreNotFinite) {
   Audio broken = Original();
   broken.samples[100] = std::numeric_limits<float>::quiet_NaN();

@@ -80,7 +80,8 @@ TEST_F(SameDecisionTest, InEveryLossyCodec) {
           Ffmpeg("-f webm -")});
   Expect("narrowband", kLossy,
          {Sox("-r 8000 -e u-law -t wav out"), Sox("-r 8000 -e a-law -t wav out"),
-          Sox("-r 8000 -e u-law -t sph out"), Sox("-r 8000 -C 7 -t amr-nb out")});
+          Sox("-r 8000 -e u-law -t sph out"), Sox("-r 8000 -C 7 -t amr-nb out"),
+          Ffmpeg("-b:a 24k -f mp3 out")});
 }
 
 TEST_F(SameDecisionTest, AfterEveryMishap) {

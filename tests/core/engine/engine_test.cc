@@ -173,7 +173,7 @@ TEST_F(EngineTest, MalformedVectorIsRefusedWithItsCause) {
 }
 
 TEST_F(EngineTest, AudioThatLacksTheTopOfTheWideBandUsesTheNarrowbandModel) {
-  for (const int rate : {9'000, 10'000}) {
+  for (const int rate : {9'000, 10'000, 11'000}) {
     const Audio upsampled = Resample(Resample(quiet_, rate), 16'000);
     EXPECT_EQ(Judge(upsampled).model, "narrowband") << rate;
   }
