@@ -121,6 +121,7 @@ DetectedSpeech DetectSpeech(const Network& detector, const FineSpectra& spectra)
   constexpr float kConfirmed = 0.35F;
   constexpr float kNearSpeech = 0.12F;
 
+  if (spectra.power.rows() < Patches::kFrames) return {};
   const Patches patches(spectra);
   const Vector log_odds = SpeechLogOdds(detector, patches);
   const Vector chances = log_odds.array().logistic();

@@ -36,6 +36,10 @@ ByteMatrix::ByteMatrix(const Matrix& values)
     row = values.row(i).cwiseProduct(column_gains);
     row_scales_[i] = std::max(row.cwiseAbs().maxCoeff(), kTiny) / 127;
     row = (row / row_scales_[i]).array().rint();
+    if (!AllFinite(row)) {  // It cannot be cast, so the scale carries the NaN into every sum.
+      row_scales_[i] = std::numeric_limits<float>::quiet_NaN();
+      continue;
+    }
     RowIn(pairs_, i, cols()) = row.cast<std::int8_t>();
   }
 }

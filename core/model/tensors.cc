@@ -56,6 +56,10 @@ absl::StatusOr<Matrix> ReadMatrix(std::string_view field, const stored::Tensor& 
   if (matrix.size() == 0) return Error(kInvalidModel, "{} lacks its values", field);
   if (!AllFinite(Flat(matrix)))
     return Error(kInvalidModel, "{} has a value that is not finite", field);
+  constexpr float kLargest = 1e8;  // Far past any that is fitted. Products of more would overflow.
+  if (matrix.cwiseAbs().maxCoeff() > kLargest) {
+    return Error(kInvalidModel, "{} has a value beyond {}", field, kLargest);
+  }
   return matrix;
 }
 

@@ -169,9 +169,10 @@ absl::Status Serve(const Flags& flags) {
   Log(LogLevel::kInfo, "listening on " + server->options().address.ToString());
 
   while (true) {
-    malloc_trim(0);  // Loading frees more than it keeps.
-    int signal = 0;
-    sigwait(&signals, &signal);
+    malloc_trim(0);  // Loading frees more than it keeps, and calls leave gaps in the heap.
+    constexpr timespec kTrimInterval{.tv_sec = 5};
+    const int signal = sigtimedwait(&signals, nullptr, &kTrimInterval);
+    if (signal < 0) continue;
     if (signal != SIGHUP) {
       Log(LogLevel::kInfo, std::format("stopping on SIG{}", sigabbrev_np(signal)));
       ExitAfter(options.shutdown_delay + options.drain_time + std::chrono::seconds(5));

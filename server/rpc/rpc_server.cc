@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <absl/synchronization/mutex.h>
+#include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
@@ -34,6 +35,8 @@ void ConfigureGrpc() {
   gpr_set_log_function([](gpr_log_func_args* entry) {
     Log(LogLevel::kWarning, "gRPC", {{"error", entry->message}});
   });
+  // It would write lines that are no JSON, about requests that are refused with their cause anyway.
+  google::protobuf::SetLogHandler(nullptr);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 }

@@ -256,6 +256,7 @@ TEST_F(EngineTest, WhatIsNotEnoughSpeechIsInconclusiveEvenAgainstItself) {
   const std::vector<std::pair<const char*, Audio>> sounds{
       {"nothing", Tone(440, 0)},
       {"a click", Hiss(0.01)},
+      {"a few frames", Hiss(0.05)},
       {"silence", Tone(0, 6)},
       {"a tone", tone},
       {"a hum", InHiss(Tone(50, 6), 30)},

@@ -94,6 +94,13 @@ TEST_P(KernelTest, ByteMatrixSumsItsRowsAndIsGoodToOnePercent) {
   }
 }
 
+TEST_P(KernelTest, ByteMatrixPassesOnWhatIsNotFinite) {
+  Matrix values = Matrix::Ones(3, 5);
+  EXPECT_FALSE(AllFinite(ByteMatrix(values).WeightedRowSum(Vector::Constant(3, INFINITY))));
+  values(1, 2) = INFINITY;
+  EXPECT_FALSE(AllFinite(ByteMatrix(values).WeightedRowSum(Vector::Ones(3))));
+}
+
 TEST_P(KernelTest, RowAndColumnOperationsAgreeWithEigen) {
   Random random(6);
   const Matrix values = Normal(151, 19, random);
