@@ -11,10 +11,16 @@
 namespace earmark {
 namespace {
 
-// Two recordings that lack the same part of a model's band look alike to it, so it wants nearly
-// all. The narrowest model, with none to hand the audio on to, makes do with less.
+// Two recordings that lack the same part of a model's band look alike to it, so it wants as much
+// as it was trained on. The narrowest model, with none to hand the audio on to, makes do with less.
 float NeededBandwidthHz(const Model& model, std::span<const Model> models) {
-  return (&model == &models.back() ? 0.3F : 0.4F) * static_cast<float>(model.sample_rate_hz());
+  return (&model == &models.back() ? 0.3F : 0.35F) * static_cast<float>(model.sample_rate_hz());
+}
+
+// A dull voice fades toward the top of the band, but after a codec's filter nothing is left there.
+bool IsCutOff(const MelAnalyzer& mel, const Matrix& power) {
+  constexpr float kNothing = 3e-5F;
+  return mel.BandwidthHz(power, kNothing) < 0.4F * static_cast<float>(mel.sample_rate_hz());
 }
 
 float ClippedShare(const VectorView& samples) {
@@ -49,7 +55,9 @@ absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> m
     if (spectra.power.rows() == 0)
       return Error(kNoSpeech, "the recording is silent, so it has no speech");
     bandwidth_hz = model.extractor.mel().BandwidthHz(spectra.power);
-    if (bandwidth_hz >= NeededBandwidthHz(model, models)) break;
+    if (bandwidth_hz >= NeededBandwidthHz(model, models) &&
+        !IsCutOff(model.extractor.mel(), spectra.power))
+      break;
   }
   const Model& model = *speech.widest_;
 

@@ -112,12 +112,10 @@ FineSpectra MelAnalyzer::Measure(std::span<const float> samples, Index low_bins)
   return result;
 }
 
-float MelAnalyzer::BandwidthHz(const Matrix& power) const {
-  // Pre-emphasis flattens speech, so that only a filter leaves a band this far below the strongest.
-  constexpr float kResidue = 3e-4F;
+float MelAnalyzer::BandwidthHz(const Matrix& power, float residue) const {
   const RowVector density = power.colwise().mean().cwiseQuotient(filters_.colwise().sum());
   Index band = density.size() - 1;
-  while (band > 0 && density[band] < kResidue * density.maxCoeff()) --band;
+  while (band > 0 && density[band] < residue * density.maxCoeff()) --band;
   return centres_hz_[band];
 }
 

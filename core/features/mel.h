@@ -36,8 +36,9 @@ class MelAnalyzer {
   [[nodiscard]] Matrix Analyze(std::span<const float> samples) const;
   [[nodiscard]] FineSpectra AnalyzeFinely(std::span<const float> samples) const;
 
-  // The highest frequency at which `power` [T x B] holds more than a codec's or filter's residue.
-  [[nodiscard]] float BandwidthHz(const Matrix& power) const;
+  // The highest frequency at which `power` [T x B] is above `residue` times its strongest band.
+  // Pre-emphasis flattens speech, so that little but a filter leaves a band below the default.
+  [[nodiscard]] float BandwidthHz(const Matrix& power, float residue = 3e-4F) const;
 
   [[nodiscard]] int sample_rate_hz() const { return static_cast<int>(hop_) * kFramesPerSecond; }
   [[nodiscard]] float warp_hz() const { return warp_hz_; }
