@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <memory>
+#include <sstream>
 #include <vector>
 
 #include "core/audio/ffmpeg.h"
@@ -24,6 +24,21 @@ std::vector<std::int16_t> Quantise(const std::vector<float>& samples) {
     return static_cast<std::int16_t>(std::lrint(sample * gain));
   });
   return levels;
+}
+
+// FFmpeg's own growing buffer would stop at the largest allocation that it is allowed.
+ffmpeg::Owned<AVIOContext> WritingTo(std::ostringstream& file) {
+  constexpr int kBufferBytes = 1 << 16;
+  const auto write = [](void* stream, std::uint8_t* bytes, int size) {
+    static_cast<std::ostringstream*>(stream)->write(reinterpret_cast<char*>(bytes), size);
+    return size;
+  };
+  const auto seek = [](void* stream, std::int64_t offset, int /*whence*/) -> std::int64_t {
+    return static_cast<std::ostringstream*>(stream)->seekp(offset).tellp();
+  };
+  return ffmpeg::Own(
+      avio_alloc_context(static_cast<std::uint8_t*>(ffmpeg::Allocated(av_malloc(kBufferBytes))),
+                         kBufferBytes, /*write_flag=*/1, &file, nullptr, write, seek));
 }
 
 int WriteSamples(AVFormatContext& muxer, std::vector<std::int16_t> levels) {
@@ -53,15 +68,13 @@ absl::StatusOr<std::string> EncodeWav(const Audio& audio) {
   codec.sample_rate = audio.sample_rate_hz;
   av_channel_layout_default(&codec.ch_layout, 1);
 
-  ffmpeg::Allocated(avio_open_dyn_buf(&muxer->pb));
-  const int error = WriteSamples(*muxer, Quantise(audio.samples));
-  std::uint8_t* bytes = nullptr;
-  const int size = avio_close_dyn_buf(muxer->pb, &bytes);
-  const std::unique_ptr<std::uint8_t, decltype(&av_free)> owner(bytes, av_free);
-  if (error < 0) {
+  std::ostringstream file;
+  const auto io = WritingTo(file);
+  muxer->pb = io.get();
+  if (const int error = WriteSamples(*muxer, Quantise(audio.samples)); error < 0) {
     return Error(kUnwritableAudio, "cannot write a WAV file: {}", ffmpeg::Describe(error));
   }
-  return std::string(reinterpret_cast<const char*>(bytes), size);
+  return std::move(file).str();
 }
 
 }  // namespace earmark

@@ -113,9 +113,10 @@ FineSpectra MelAnalyzer::Measure(std::span<const float> samples, Index low_bins)
 }
 
 float MelAnalyzer::BandwidthHz(const Matrix& power, float residue) const {
-  const RowVector density = power.colwise().mean().cwiseQuotient(filters_.colwise().sum());
+  const RowVector density = ColumnMeans(power).cwiseQuotient(ColumnMeans(filters_));
   Index band = density.size() - 1;
-  while (band > 0 && density[band] < residue * density.maxCoeff()) --band;
+  const float least = residue * density.maxCoeff();
+  while (band > 0 && density[band] < least) --band;
   return centres_hz_[band];
 }
 

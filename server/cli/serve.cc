@@ -29,8 +29,10 @@ sigset_t BlockSignals() {
 }
 
 // Left alone, glibc learns from large blocks to keep ever larger ones once they are freed, so that
-// each thread would hold on to the memory of its longest recording.
-void ReturnLargeBlocksWhenFreed() {
+// each thread would hold on to the memory of its longest recording. It would also reserve 64 MiB of
+// address space for each of gRPC's idle threads.
+void KeepHeapSmall(int workers) {
+  mallopt(M_ARENA_MAX, workers + 1);
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
 }
@@ -140,7 +142,7 @@ struct Reloadable {
 
 absl::Status Serve(const Flags& flags) {
   const sigset_t signals = BlockSignals();
-  ReturnLargeBlocksWhenFreed();
+  KeepHeapSmall(flags.workers);
   ASSIGN_OR_RETURN(const RpcOptions options, RpcOptionsOf(flags));
   ASSIGN_OR_RETURN(const std::optional<ListenAddress> metrics_address,
                    OptionalAddress("--metrics-listen", flags.metrics_listen));

@@ -34,7 +34,8 @@ def by_length_and_format(work, title, unit, tasks):
 
 def rpcs(work):
     """Each RPC in milliseconds, from the Python client to a server on one core"""
-    with one_core_server() as server, earmark.Client(server.address) as client:
+    patient = one_core_server("--max-failed-attempts", "0")
+    with patient as server, earmark.Client(server.address) as client:
         voice = client.extract(wav(speech(JUNE, 20)))
         client.enroll("june", voice)
 

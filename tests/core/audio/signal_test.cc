@@ -109,5 +109,11 @@ TEST(EncodeWav, ScalesDownOnlyWhatWouldClip) {
               MessageContains("not finite"));
 }
 
+TEST(EncodeWav, WritesTheLongestRecording) {
+  const Audio audio{std::vector<float>(600UZ * 16'000, 0.25F), 16'000};
+  const std::string file = EncodeWav(audio).value();
+  EXPECT_TRUE(Decode({.bytes = file}).value().samples == audio.samples);
+}
+
 }  // namespace
 }  // namespace earmark
