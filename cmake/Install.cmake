@@ -5,7 +5,7 @@ set(private_libraries lib/earmark)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_libraries}")
 install(TARGETS ${programs})
 install(DIRECTORY models proto DESTINATION share/earmark
-        FILES_MATCHING PATTERN *.model PATTERN *.proto PATTERN README.md)
+        FILES_MATCHING PATTERN *.model PATTERN *.proto PATTERN *.txtpb PATTERN README.md)
 install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/earmark)
 install(DIRECTORY docs DESTINATION share/doc/earmark)
 install(FILES deploy/systemd/earmark.service DESTINATION lib/systemd/system)

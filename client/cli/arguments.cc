@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <format>
 #include <map>
+#include <print>
 
 #include <CLI/CLI.hpp>
 #include <google/protobuf/stubs/common.h>
@@ -110,7 +111,7 @@ class Grammar {
     CLI::App& enroll = AddCommand(app_, Command::kEnroll, "enroll", "Add recordings to a speaker",
                                   "  earmark enroll alice first.wav second.flac\n"
                                   "  earmark enroll alice new.wav --replace --request-id 7f3a");
-    AddSpeaker(enroll);
+    AddSpeaker(*enroll.alias("enrol"));
     AddFiles(enroll, "Recordings of the speaker; all are added, or none");
     enroll.add_flag("--replace", arguments_.replace, "Drop the speaker's earlier recordings");
     enroll.add_option("--request-id", arguments_.request_id, "Makes the command safe to repeat")
@@ -145,14 +146,16 @@ class Grammar {
   }
 
   void AddIdentify() {
-    CLI::App& identify = AddCommand(app_, Command::kIdentify, "identify", "Whose voice is this?",
-                                    "  earmark identify call.wav\n"
-                                    "  earmark identify call.wav --top 1 --among alice bob");
+    CLI::App& identify =
+        AddCommand(app_, Command::kIdentify, "identify", "Whose voice is this?",
+                   "  earmark identify call.wav\n"
+                   "  earmark identify call.wav --max-candidates 1 --among alice bob");
     AddFile(identify, "The voice to find");
     identify.add_option("--among", arguments_.among, "Choose among these, and not all speakers")
         ->type_name("SPEAKER")
         ->check(RequireUtf8);
-    identify.add_option("--top", arguments_.max_candidates, "Candidates to show, 1 to 100 (5)");
+    identify.add_option("--max-candidates", arguments_.max_candidates,
+                        "Candidates to show, 1 to 100 (5)");
     AddTrialFlags(identify);
   }
 
@@ -180,7 +183,7 @@ class Grammar {
         ->check(RequirePositive);
     command.add_option("--seconds", options.seconds, "How long to go on (10)")
         ->check(RequirePositive);
-    AddFiles(command, "Recordings or vectors; each is held against its own voice", "--sample-rate");
+    AddFiles(command, "Recordings or vectors; each is held against its own voice");
     AddTrialFlags(command);
   }
 
@@ -242,14 +245,14 @@ class Grammar {
         ->check(RequireUtf8);
   }
 
-  CLI::Option* AddFiles(CLI::App& command, const std::string& description,
-                        const char* rate_flag = "--rate,--sample-rate") {
+  CLI::Option* AddFiles(CLI::App& command, const std::string& description) {
     InputOptions& input = arguments_.input;
     command.add_option("--model", *arguments_.trial.mutable_model(), "Use only this model")
         ->check(RequireUtf8);
     command.add_option("--format", input.format, "What a FILE holds, if its name does not say")
         ->transform(CLI::IsMember(FormatNames(), CLI::ignore_case));
-    command.add_option(rate_flag, input.sample_rate_hz, "Sample rate of headerless audio, in Hz");
+    command.add_option("--sample-rate", input.sample_rate_hz,
+                       "Sample rate of headerless audio, in Hz");
     command.add_option("--channels", input.channels, "Channels of headerless audio (1)");
     command.add_option("--channel", input.channel, "The channel to use, counted from 1");
     command.add_option("--speech-seconds", input.speech_seconds, "Speech behind an i-vector");
@@ -274,7 +277,9 @@ class Grammar {
     command
         .add_option_function<std::string>(
             "--compensation",
-            [&trial, methods](const std::string& name) { trial.set_method(methods.at(name)); },
+            [&trial, methods](const std::string& name) {
+              trial.set_compensation(methods.at(name));
+            },
             "How to compensate noise (pmc-imap-kabsch)")
         ->transform(CLI::IsMember(methods, CLI::ignore_case));
     command.add_option_function<int>(
@@ -300,6 +305,8 @@ std::expected<Arguments, ExitStatus> ParseArguments(int argc, const char* const*
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty() && !app.remaining().empty())
+      std::println(stderr, "earmark: {:?} is no command", app.remaining().front());
     // In a script, a speaker's id of "--help" must not end as an acceptance does.
     const bool only_asks =
         app.exit(error) == 0 && std::ranges::none_of(app.get_subcommands(), HasOperand);

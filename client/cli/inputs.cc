@@ -122,8 +122,7 @@ Result<v1::Audio> DescribeAudio(const std::string& path, const InputOptions& opt
   }
   if (!options.sample_rate_hz && format.usual_rate_hz == 0) {
     return FileError(path,
-                     "headerless PCM does not state its sample rate; give it with --rate (for "
-                     "load, --sample-rate)");
+                     "headerless PCM does not state its sample rate; give it with --sample-rate");
   }
   v1::RawFormat& raw = *audio.mutable_raw_format();
   raw.set_encoding(format.encoding);

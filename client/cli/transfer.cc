@@ -1,5 +1,6 @@
 #include "client/cli/transfer.h"
 
+#include <filesystem>
 #include <format>
 #include <utility>
 
@@ -126,7 +127,14 @@ Result<int> ExportSpeakers(const Client& client, const std::string& path) {
                        });
   };
   const Result<void> written =
-      path == kStandardInput ? write(stdout) : WritePrivateFile(path, write);
+      path == kStandardInput ? write(stdout) : WritePrivateFile(path, [&](std::FILE* file) {
+        return write(file).and_then([&]() -> Result<void> {
+          if (std::error_code absent; count > 0 || !std::filesystem::exists(path, absent))
+            return {};
+          return FileError(path,
+                           "it is kept, since this server and tenant have no speaker to export");
+        });
+      });
   if (written && std::fflush(stdout) != 0) return SystemError(name, "write");
   return written.transform([&] { return count; });
 }

@@ -144,6 +144,8 @@ absl::StatusOr<double> Demuxer::MeasureSeconds(double frame_seconds, double enou
     end_seconds =
         std::max({end_seconds, seconds, (static_cast<double>(packet->pts) * tick) + duration});
   }
+  // FFmpeg gives up on an index that is larger than it may allocate, and then finds no packet.
+  if (bytes == 0 && promised > enough_seconds) return promised;
   // Headers round up to whole packets, and disagree on whether a codec's delay counts.
   const double tolerance = std::min(0.2 + longest_packet, promised / 4);
   if (seconds <= enough_seconds && end_seconds < promised - tolerance) {

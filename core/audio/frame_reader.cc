@@ -79,13 +79,17 @@ FrameReader::FrameReader(Container& container, ffmpeg::Owned<AVCodecContext> dec
     : container_(&container), decoder_(std::move(decoder)) {}
 
 absl::StatusOr<bool> FrameReader::Next() {
-  while (true) {
+  // The length is checked only once there is a frame, and a pause takes a byte for 20 ms.
+  constexpr int kMostPacketsWithoutSound = 100'000;
+  for (int packets = 0; packets < kMostPacketsWithoutSound; ++packets) {
     const int error = avcodec_receive_frame(decoder_.get(), frame_.get());
     if (error == 0) return true;
     if (error == AVERROR_EOF) return false;
     if (error != AVERROR(EAGAIN)) return Undecodable(error);
     RETURN_IF_ERROR(Feed());
   }
+  return Error(kAudioOverLimit, "the audio has a pause of over {} packets",
+               kMostPacketsWithoutSound);
 }
 
 absl::Status FrameReader::Feed() {

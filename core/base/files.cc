@@ -1,10 +1,14 @@
 #include "core/base/files.h"
 
 #include <cerrno>
+#include <cstdio>
 #include <fstream>
+#include <memory>
 #include <system_error>
 
 #include <absl/strings/str_replace.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace earmark {
 namespace {
@@ -38,7 +42,8 @@ absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path) {
   return absl::StrReplaceAll(text, {{"\xEF\xBB\xBF", ""}, {"\r\n", "\n"}, {"\r", "\n"}});
 }
 
-absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents) {
+absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents,
+                       Readers readers) {
   std::error_code cause;
   // The rename below would put a file in the place of a pipe or a device, even of /dev/null.
   if (const auto status = std::filesystem::status(path, cause);
@@ -49,12 +54,19 @@ absl::Status WriteFile(const std::filesystem::path& path, std::string_view conte
   if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), cause);
   if (cause) return Failure("write", path, cause);
   const std::filesystem::path draft = path.string() + ".partial";
-  std::ofstream file(draft, std::ios::binary);
-  file << contents;
-  file.close();
-  if (!file) return Failure("write", path);
-  std::filesystem::rename(draft, path, cause);
-  return cause ? Failure("write", path, cause) : absl::OkStatus();
+  std::filesystem::remove(draft, cause);
+  const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                              readers == Readers::kOwner ? 0600 : 0666);
+  if (descriptor < 0) return Failure("write", path);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(fdopen(descriptor, "wb"), std::fclose);
+  if (file && std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
+      std::fflush(file.get()) == 0 && fsync(descriptor) == 0 &&
+      std::rename(draft.c_str(), path.c_str()) == 0) {
+    return absl::OkStatus();
+  }
+  const absl::Status failure = Failure("write", path);
+  std::filesystem::remove(draft, cause);
+  return failure;
 }
 
 }  // namespace earmark

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <fstream>
-#include <thread>
+#include <future>
 
+#include <absl/cleanup/cleanup.h>
 #include <sched.h>
 
 namespace earmark {
@@ -23,12 +24,14 @@ int UsableCores() {
 void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
   const auto drain = [&] {
+    const absl::Cleanup stop_the_others = [&] { next = count; };
     for (std::size_t i = next++; i < count; i = next++) work(i);
   };
   const std::size_t threads = std::min<std::size_t>(UsableCores(), count);
-  std::vector<std::jthread> others;
-  for (std::size_t i = 1; i < threads; ++i) others.emplace_back(drain);
+  std::vector<std::future<void>> others;
+  for (std::size_t i = 1; i < threads; ++i) others.push_back(std::async(std::launch::async, drain));
   drain();
+  for (std::future<void>& other : others) other.get();
 }
 
 }  // namespace earmark

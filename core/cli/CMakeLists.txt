@@ -1,6 +1,6 @@
 earmark_library(model_cli
-  SOURCES command_line.cc evaluate.cc identify.cc info.cc learn_noise.cc mix.cc papers.cc score.cc
-          scoring.cc train.cc
+  SOURCES command_line.cc evaluate.cc extract.cc identify.cc info.cc learn_noise.cc mix.cc
+          own_models.cc papers.cc score.cc scoring.cc train.cc
   USES earmark::evaluation earmark::identification earmark::papers earmark::training
   PRIVATE_USES CLI11::CLI11)
 # Optimising the parser's templates takes long and gains nothing.

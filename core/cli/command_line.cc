@@ -11,13 +11,16 @@
 #include <CLI/CLI.hpp>
 
 #include "core/cli/evaluate.h"
+#include "core/cli/extract.h"
 #include "core/cli/identify.h"
 #include "core/cli/info.h"
 #include "core/cli/learn_noise.h"
 #include "core/cli/mix.h"
+#include "core/cli/own_models.h"
 #include "core/cli/papers.h"
 #include "core/cli/score.h"
 #include "core/cli/train.h"
+#include "core/data/command.h"
 
 namespace earmark {
 namespace {
@@ -42,6 +45,7 @@ class Program {
     const auto arguments = std::make_shared<Arguments>();
     CLI::App& flags = *app_.add_subcommand(name, summary);
     flags.footer("Examples:\n" + examples)->callback([=, this] { status_ = run(*arguments); });
+    flags.add_flag_callback("--allow-commands", AllowCommands, "Run the commands in a wav.scp");
     flags.option_defaults()->always_capture_default();
     return {flags, *arguments};
   }
@@ -97,19 +101,80 @@ void AddScoringFlags(CLI::App& flags, ScoringArguments& scoring) {
   flags.add_option(
       "--noise-model", scoring.noise_model,
       "A noise model's file, or a shipped one's name, to use in place of the database");
-  flags.add_option("--bypass-snr", scoring.engine.bypass_snr_db,
+  flags.add_option("--bypass-snr-db", scoring.engine.bypass_snr_db,
                    "Audio with a better SNR, in dB, is not compensated");
 }
 
 void AddTrain(Program& program) {
   const auto [flags, arguments] =
-      program.Add("train", "Train the models of a recipe", RunTrain,
-                  "  earmark-model train models/recipe.txtpb --data ../shared --output models");
-  flags.add_option("RECIPE", arguments.recipe, "What to train, and on what")->required();
+      program.Add("train", "Train models on your own recordings; run it again to resume", RunTrain,
+                  "  earmark-model train data/train --output models\n"
+                  "  earmark-model train recipe.txtpb --speech data/train --output models");
+  flags
+      .add_option("DIR_OR_RECIPE", arguments.speech_or_recipe,
+                  "A data set for the default recipe, or a recipe's file")
+      ->required();
+  flags.add_option("--speech", arguments.speech, "A data set in place of the recipe's");
   flags.add_option("--data", arguments.data, "The folder that the recipe's paths are relative to");
   flags.add_option("-o,--output", arguments.output, "The folder to write the models to")
       ->required();
   flags.add_option("--seed", arguments.seed, "A seed in place of the recipe's");
+}
+
+void AddRefit(Program& program, const char* name, const char* summary,
+              absl::Status (*run)(const RefitArguments&)) {
+  const auto [flags, arguments] =
+      program.Add(name, summary, run,
+                  std::format("  earmark-model {0} data/callers --output models\n"
+                              "  earmark-model {0} data/callers --noise lobby.wav --output models",
+                              name));
+  flags.add_option("DIR", arguments.directory, "A data set of a few dozen speakers")->required();
+  flags.add_option("-o,--output", arguments.output, "The folder to write the models to")
+      ->required();
+  flags.add_option("--noise", arguments.noises, "Noises that the thresholds should hold in")
+      ->default_str("");
+  flags
+      .add_option("--noisy", arguments.noisy, "For vectors: those of the same recordings in noise")
+      ->default_str("");
+  AddModelsFlag(flags, arguments.models);
+  flags.add_option("--seed", arguments.seed, "Sets the draws of speech and noise");
+}
+
+void AddImportKaldi(Program& program) {
+  const auto [flags, arguments] = program.Add(
+      "import-kaldi", "Make a model of a Kaldi i-vector system", RunImportKaldi,
+      "  earmark-model import-kaldi exp/system --speech data/dev --output models/kaldi.model");
+  flags.add_option("DIR", arguments.folder, "The folder with the system's files")->required();
+  flags
+      .add_option("--speech", arguments.speech, "A data set to fit noise models and thresholds on")
+      ->required();
+  flags.add_option("-o,--output", arguments.output, "The file to write, NAME.model")->required();
+  AddModelsFlag(flags, arguments.models);
+  flags.add_option("--seed", arguments.seed, "Sets the draws of speech and noise");
+}
+
+void AddTrainVectors(Program& program) {
+  const auto [flags, arguments] = program.Add(
+      "train-vectors", "Train a model for the vectors of your own extractor", RunTrainVectors,
+      "  earmark-model train-vectors vectors/clean --noisy vectors/cafe vectors/car -o net.model");
+  flags.add_option("DIR", arguments.clean, "A data set of clean vectors")->required();
+  flags
+      .add_option("--noisy", arguments.noisy, "For each noise, the same recordings' vectors in it")
+      ->default_str("");
+  flags.add_option("-o,--output", arguments.output, "The file to write, NAME.model")->required();
+  flags.add_option("--seed", arguments.seed, "Sets the draws of speakers and trials");
+}
+
+void AddExtract(Program& program) {
+  const auto [flags, arguments] =
+      program.Add("extract", "Write a data set's vectors, uncompensated", RunExtract,
+                  "  earmark-model extract data/test --output vectors.ark\n"
+                  "  earmark-model extract data/test --model narrowband --output vectors.npy");
+  flags.add_option("DIR", arguments.directory, "A data set")->required();
+  flags.add_option("-o,--output", arguments.output, "The file to write: .ark, .txt or .npy")
+      ->required();
+  AddModelsFlag(flags, arguments.models);
+  flags.add_option("--model", arguments.model, "The model to use, if not the widest");
 }
 
 void AddInfo(Program& program) {
@@ -241,7 +306,12 @@ void AddMix(Program& program) {
 int RunCommandLine(int argc, const char* const* argv) {
   Program program;
   AddTrain(program);
+  AddRefit(program, "adapt", "Refit back ends, priors and thresholds to your speakers", RunAdapt);
+  AddRefit(program, "calibrate", "Refit only the thresholds to your speakers", RunCalibrate);
+  AddImportKaldi(program);
+  AddTrainVectors(program);
   AddInfo(program);
+  AddExtract(program);
   AddScore(program);
   AddIdentify(program);
   AddEvaluate(program);

@@ -9,16 +9,15 @@
 #include "core/audio/resample.h"
 #include "core/base/checks.h"
 #include "core/base/files.h"
-#include "core/engine/speech.h"
 #include "core/model/noise_file.h"
+#include "core/training/coverage.h"
 #include "core/training/noise_learning.h"
 
 namespace earmark {
 namespace {
 
-// More pairs gain little, and these take 700 MB.
+// More pairs gain little.
 constexpr std::size_t kMostCuts = 2'400;
-constexpr double kCutSeconds = 9;
 constexpr std::size_t kMostSnrs = 16;
 // A shorter loop would be heard as a buzz.
 constexpr double kShortestLoopSeconds = 0.3;
@@ -46,7 +45,7 @@ absl::Status Validate(const LearnNoiseArguments& arguments, std::string_view nam
 }
 
 absl::StatusOr<std::vector<Audio>> ReadNoise(const LearnNoiseArguments& arguments,
-                                             const std::vector<Model>& models) {
+                                             std::span<const Model> models) {
   std::vector<Audio> noises;
   double seconds = 0;
   for (const std::filesystem::path& path : arguments.noises) {
@@ -67,25 +66,6 @@ absl::StatusOr<std::vector<Audio>> ReadNoise(const LearnNoiseArguments& argument
                "there is {:.1f} s of noise, and at least {} s is needed: record more, with nobody "
                "speaking, or pass --source ambient if the voices are the noise",
                seconds, kLeastNoiseSeconds);
-}
-
-// Whether most of a sample of the corpus is speech that `model` would be given to judge.
-bool Covers(const Corpus& corpus, const Model& model, std::span<const Model> models) {
-  const auto sample = corpus.cuts | std::views::take(20);
-  const auto covers = [&](const Cut& cut) {
-    const absl::StatusOr<Speech> speech = Speech::Find(cut.Play(), models);
-    return speech.ok() && speech->Covers(model);
-  };
-  return 2 * std::ranges::count_if(sample, covers) >= std::ssize(sample);
-}
-
-// The user's speech has a channel of its own, which is no part of the noise. Left in the means, it
-// would be added to every compensated vector, and make all voices more alike.
-absl::StatusOr<NoiseEntry> Recentred(const NoiseEntry& entry, const Gaussian& prior) {
-  Gaussian joint = entry.Joint();
-  const VectorD shift = prior.mean - joint.mean.head(entry.dimension());
-  joint.mean += shift.replicate(2, 1);
-  return NoiseEntry::Create(entry.kind(), entry.snr_db(), joint);
 }
 
 absl::Status AddEntries(const Model& model, const Corpus& corpus, Noise noise,
@@ -109,12 +89,15 @@ absl::Status RunLearnNoise(const LearnNoiseArguments& arguments) {
   const std::vector<float> snrs_db(std::from_range, std::set(std::from_range, arguments.snrs_db));
   const Random random(arguments.seed);
   ASSIGN_OR_RETURN(const Engine engine, Engine::Load(arguments.models));
-  const std::vector<Model>& models = engine.models();
+  ASSIGN_OR_RETURN(const std::span<const Model> models, AudioModels(engine.models()));
   Noise noise{.name = result.name};
   ASSIGN_OR_RETURN(noise.recordings, ReadNoise(arguments, models));
   ASSIGN_OR_RETURN(const std::vector<Utterance> utterances, ReadDataSet(arguments.speech));
-  ASSIGN_OR_RETURN(Corpus corpus, Corpus::Load(utterances, models.front().sample_rate_hz(),
-                                               kCutSeconds, random.Fork("corpus"), kMostCuts));
+  ASSIGN_OR_RETURN(
+      const Corpus corpus,
+      Corpus::Load(utterances,
+                   {.sample_rate_hz = models.front().sample_rate_hz(), .most_cuts = kMostCuts},
+                   random.Fork("corpus")));
 
   for (const Model& model : models) {
     if (!Covers(corpus, model, models)) {
@@ -122,8 +105,8 @@ absl::Status RunLearnNoise(const LearnNoiseArguments& arguments) {
       continue;
     }
     std::println(stderr, "{}: learning from {} cuts of speech", model.name, corpus.cuts.size());
-    corpus.Resample(model.sample_rate_hz());
-    RETURN_IF_ERROR(AddEntries(model, corpus, noise, snrs_db, random.Fork(model.name), result));
+    RETURN_IF_ERROR(AddEntries(model, corpus.At(model.sample_rate_hz()), noise, snrs_db,
+                               random.Fork(model.name), result));
   }
   if (result.entries.empty()) {
     return Error(kTooLittleData, "{} holds no speech that a model can use",

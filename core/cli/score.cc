@@ -14,11 +14,7 @@ absl::Status RunScore(const ScoreArguments& arguments) {
   ASSIGN_OR_RETURN(const TrialSet set, ReadTrialSet(arguments.directory));
   ASSIGN_OR_RETURN(const Engine engine,
                    Engine::Load(arguments.scoring.models, arguments.scoring.engine));
-  const auto open = [&](std::size_t number) -> absl::StatusOr<Side> {
-    const Utterance& utterance = set.utterances[number];
-    ASSIGN_OR_RETURN(const Audio audio, InContext(utterance.id, LoadAudio(utterance)));
-    return InContext(utterance.id, engine.Open(audio));
-  };
+  const auto open = [&](std::size_t i) { return Open(engine, set.utterances[i], options.model); };
   ASSIGN_OR_RETURN(const std::vector<Verdict> verdicts,
                    VerifyAll(engine, open, set.pairs, options));
 

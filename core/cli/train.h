@@ -9,7 +9,8 @@
 namespace earmark {
 
 struct TrainArguments {
-  std::filesystem::path recipe;
+  std::filesystem::path speech_or_recipe;
+  std::filesystem::path speech;
   std::filesystem::path data = ".";
   std::filesystem::path output;
   std::optional<std::uint64_t> seed;

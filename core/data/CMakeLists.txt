@@ -1,4 +1,4 @@
 earmark_library(data
-  SOURCES data_set.cc list_file.cc trial_set.cc trials.cc
+  SOURCES command.cc data_set.cc kaldi_reader.cc list_file.cc sexes.cc trial_set.cc trials.cc vector_file.cc
   USES earmark::audio earmark::base
   PRIVATE_USES absl::strings)

@@ -14,7 +14,9 @@
 #include <absl/strings/numbers.h>
 
 #include "core/base/files.h"
+#include "core/data/command.h"
 #include "core/data/list_file.h"
+#include "core/data/vector_file.h"
 
 namespace earmark {
 namespace {
@@ -48,7 +50,9 @@ absl::StatusOr<UtterancesById> ReadRecordings(const fs::path& file) {
     if (line.fields.size() < 2) return Malformed("id path", line);
     std::string_view path = line.From(1);
     if (path.ends_with('|')) {
-      return Error(kInvalidDataSet, "{:?} is a command, which is never run; list a file", path);
+      RETURN_IF_ERROR(CheckCommandsAllowed(path));
+      path.remove_suffix(1);
+      return Add({.id = std::string(line.fields[0]), .command = std::string(path)}, recordings);
     }
     if (path.size() > 2 && path.starts_with('"') && path.ends_with('"')) {
       path = path.substr(1, path.size() - 2);
@@ -84,22 +88,24 @@ absl::StatusOr<UtterancesById> ReadSegments(const fs::path& file,
       return Error(kInvalidDataSet, "expected a start and a later end in seconds, but found {:?}",
                    line.From(2));
     }
-    return Add(
-        {.id = std::string(line.fields[0]), .path = recording->second.path, .segment = segment},
-        utterances);
+    Utterance part = recording->second;
+    part.id = line.fields[0];
+    part.segment = segment;
+    return Add(part, utterances);
   }));
   return utterances;
 }
 
 absl::Status ReadSpeakers(const fs::path& file, UtterancesById& utterances) {
   RETURN_IF_ERROR(ForEachLine(file, [&](const ListLine& line) {
-    if (line.fields.size() != 2) return Malformed("id speaker", line);
-    const auto found = utterances.find(line.fields[0]);
+    if (line.fields.size() < 2) return Malformed("id speaker", line);
+    const auto found = utterances.find(line.Between(0, line.fields.size() - 1));
+    if (found == utterances.end() && line.fields.size() > 2) return Malformed("id speaker", line);
     if (found == utterances.end()) {
       return Error(kInvalidDataSet, "{:?} is not in the data set", line.fields[0]);
     }
     if (!found->second.speaker.empty()) return ListedTwice(found->first);
-    found->second.speaker = line.fields[1];
+    found->second.speaker = line.fields.back();
     return absl::OkStatus();
   }));
   for (const auto& [id, utterance] : utterances) {
@@ -110,11 +116,32 @@ absl::Status ReadSpeakers(const fs::path& file, UtterancesById& utterances) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<UtterancesById> ReadKaldiDirectory(const fs::path& directory) {
-  ASSIGN_OR_RETURN(UtterancesById utterances, ReadRecordings(directory / "wav.scp"));
-  if (const fs::path file = directory / "segments"; IsPresent(file)) {
-    ASSIGN_OR_RETURN(utterances, ReadSegments(file, utterances));
+absl::StatusOr<UtterancesById> ReadAudioList(const fs::path& file) {
+  ASSIGN_OR_RETURN(UtterancesById recordings, ReadRecordings(file));
+  const fs::path segments = file.parent_path() / "segments";
+  return IsPresent(segments) ? ReadSegments(segments, recordings) : recordings;
+}
+
+absl::StatusOr<UtterancesById> ReadVectorList(const fs::path& file) {
+  ASSIGN_OR_RETURN(std::vector<NamedVector> vectors, ReadVectors(file));
+  if (vectors.empty()) return Error(kInvalidDataSet, "{} is empty", file.string());
+  const std::size_t size = vectors.front().values.size();
+  UtterancesById utterances;
+  for (auto& [id, values] : vectors) {
+    if (values.empty() || values.size() != size) {
+      return Error(kInvalidDataSet, "{}: {:?} has {} values, and the first vector {}",
+                   file.string(), id, values.size(), size);
+    }
+    RETURN_IF_ERROR(
+        InContext(file.string(), Add({.id = id, .vector = std::move(values)}, utterances)));
   }
+  return utterances;
+}
+
+absl::StatusOr<UtterancesById> ReadKaldiDirectory(const fs::path& list) {
+  const fs::path directory = list.parent_path();
+  ASSIGN_OR_RETURN(UtterancesById utterances,
+                   list.stem() == "wav" ? ReadAudioList(list) : ReadVectorList(list));
   if (const fs::path file = directory / "utt2spk"; IsPresent(file)) {
     RETURN_IF_ERROR(ReadSpeakers(file, utterances));
   } else {
@@ -160,15 +187,23 @@ absl::StatusOr<UtterancesById> ReadSpeakerFolders(const fs::path& directory) {
 }  // namespace
 
 absl::StatusOr<std::vector<Utterance>> ReadDataSet(const fs::path& directory) {
-  ASSIGN_OR_RETURN(UtterancesById utterances, IsPresent(directory / "wav.scp")
-                                                  ? ReadKaldiDirectory(directory)
-                                                  : ReadSpeakerFolders(directory));
+  std::vector<std::string_view> lists{"wav.scp", "vectors.ark", "vectors.txt", "vectors.npy"};
+  std::erase_if(lists, [&](std::string_view name) { return !IsPresent(directory / name); });
+  if (lists.size() > 1)
+    return Error(kInvalidDataSet, "{} has {:n}; keep one", directory.string(), lists);
+  ASSIGN_OR_RETURN(UtterancesById utterances, lists.empty()
+                                                  ? ReadSpeakerFolders(directory)
+                                                  : ReadKaldiDirectory(directory / lists.front()));
   return utterances | std::views::values | std::views::as_rvalue | std::ranges::to<std::vector>();
 }
 
 absl::StatusOr<Audio> LoadAudio(const Utterance& utterance, const AudioLimits& limits) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(utterance.path));
-  return InContext(utterance.path.string(),
+  if (!utterance.vector.empty())
+    return Error(kInvalidDataSet, "{:?} is a vector, and this needs audio", utterance.id);
+  const bool is_file = utterance.command.empty();
+  ASSIGN_OR_RETURN(const std::string bytes,
+                   is_file ? ReadFile(utterance.path) : OutputOf(utterance.command));
+  return InContext(is_file ? utterance.path.string() : utterance.command,
                    Decode({.bytes = bytes, .segment = utterance.segment}, limits));
 }
 

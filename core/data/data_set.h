@@ -17,12 +17,15 @@ struct Utterance {
   std::string speaker;
   std::filesystem::path path;
   std::optional<Segment> segment;  // Absent for the whole recording.
+  // In place of the path: a command that prints the audio, or a vector that was made of it.
+  std::string command;
+  std::vector<float> vector;
 
   bool operator==(const Utterance&) const = default;
 };
 
-// The utterances of a Kaldi data directory, or of a folder that has a folder per speaker, sorted
-// by id. No audio is opened.
+// The utterances of a Kaldi data directory, of recordings or of vectors, or of a folder that has a
+// folder per speaker; sorted by id. No audio is opened.
 absl::StatusOr<std::vector<Utterance>> ReadDataSet(const std::filesystem::path& directory);
 
 // One channel at the recording's own rate. An error names the file.

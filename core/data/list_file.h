@@ -18,7 +18,11 @@ struct ListLine {
 
   // The line from field `first` on, with the spaces between the fields as they were.
   [[nodiscard]] std::string_view From(std::size_t first) const {
-    return {fields[first].begin(), fields.back().end()};
+    return Between(first, fields.size());
+  }
+  // The same, up to but without field `end`.
+  [[nodiscard]] std::string_view Between(std::size_t first, std::size_t end) const {
+    return {fields[first].begin(), fields[end - 1].end()};
   }
 };
 

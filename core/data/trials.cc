@@ -1,6 +1,8 @@
 #include "core/data/trials.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <format>
 #include <functional>
 #include <ranges>
@@ -24,21 +26,24 @@ std::optional<bool> ParseLabel(std::string_view field) {
   return std::nullopt;
 }
 
-// Which field is the label, if any. Ids may look like labels, so it takes every line to tell.
-absl::StatusOr<std::optional<std::size_t>> FindLabelField(const std::filesystem::path& file) {
+enum class LabelPlace : std::uint8_t { kNone, kFirst, kLast };
+
+// Ids may look like labels, so it takes every line to tell. Where they may hold spaces, the number
+// of fields says nothing.
+absl::StatusOr<LabelPlace> FindLabels(const std::filesystem::path& file, bool spaced_ids) {
   std::size_t width = 0;
   bool first = true;
   bool last = true;
   RETURN_IF_ERROR(ForEachLine(file, [&](const ListLine& line) {
     if (width == 0) width = line.fields.size();
-    if (line.fields.size() != width || width < 2 || width > 3) {
+    if (line.fields.size() < 2 || (!spaced_ids && (line.fields.size() != width || width > 3))) {
       return Error(kInvalidDataSet,
                    "expected two ids, with a label on every line or on none, but found {:?}",
                    line.From(0));
     }
-    first = first && ParseLabel(line.fields.front()).has_value();
-    last = last && ParseLabel(line.fields.back()).has_value();
-    if (width == 3 && !first && !last) {
+    first = first && line.fields.size() > 2 && ParseLabel(line.fields.front()).has_value();
+    last = last && line.fields.size() > 2 && ParseLabel(line.fields.back()).has_value();
+    if (!spaced_ids && width == 3 && !first && !last) {
       return Error(kInvalidDataSet,
                    "expected a label (target, nontarget, 1 or 0), first on every line or last on "
                    "every line, but found {:?}",
@@ -46,27 +51,45 @@ absl::StatusOr<std::optional<std::size_t>> FindLabelField(const std::filesystem:
     }
     return absl::OkStatus();
   }));
-  if (width == 2) return std::optional<std::size_t>();
-  return std::optional<std::size_t>(last ? 2 : 0);
+  if (last) return LabelPlace::kLast;
+  return first ? LabelPlace::kFirst : LabelPlace::kNone;
 }
 
-absl::StatusOr<std::vector<Trial>> ReadKnownTrials(
-    const std::filesystem::path& file, const std::function<bool(std::string_view)>& is_known) {
-  ASSIGN_OR_RETURN(const std::optional<std::size_t> label, FindLabelField(file));
-  const std::size_t enrolment_field = label == 0 ? 1 : 0;
+using IdTest = std::function<bool(std::string_view)>;
+
+// The two ids part at the one space that leaves both known.
+absl::StatusOr<Trial> ParseTrial(const ListLine& line, LabelPlace label, const IdTest& is_known) {
+  const std::size_t first = label == LabelPlace::kFirst ? 1 : 0;
+  const std::size_t end = line.fields.size() - (label == LabelPlace::kLast ? 1 : 0);
+  std::vector<Trial> readings;
+  std::string_view unknown = line.fields[first];
+  for (std::size_t split = first + 1; split < end; ++split) {
+    const std::string_view enrolment = line.Between(first, split);
+    const std::string_view test = line.Between(split, end);
+    if (!is_known(enrolment)) continue;
+    if (is_known(test)) readings.emplace_back(std::string(enrolment), std::string(test));
+    unknown = test;
+  }
+  if (readings.empty()) return Error(kInvalidDataSet, "{:?} is not in the data set", unknown);
+  if (readings.size() > 1)
+    return Error(kInvalidDataSet, "{:?} can be read as two ids in more than one way", line.From(0));
+  if (label != LabelPlace::kNone)
+    readings[0].is_target = ParseLabel(first == 1 ? line.fields.front() : line.fields.back());
+  return std::move(readings[0]);
+}
+
+absl::StatusOr<std::vector<Trial>> ReadKnownTrials(const std::filesystem::path& file,
+                                                   const IdTest& is_known, bool spaced_ids) {
+  ASSIGN_OR_RETURN(const LabelPlace label, FindLabels(file, spaced_ids));
   std::vector<Trial> trials;
   std::unordered_set<std::string> seen;
-  RETURN_IF_ERROR(ForEachLine(file, [&](const ListLine& line) {
-    const std::string_view enrolment = line.fields[enrolment_field];
-    const std::string_view test = line.fields[enrolment_field + 1];
-    for (const std::string_view id : {enrolment, test}) {
-      if (!is_known(id)) return Error(kInvalidDataSet, "{:?} is not in the data set", id);
+  RETURN_IF_ERROR(ForEachLine(file, [&](const ListLine& line) -> absl::Status {
+    ASSIGN_OR_RETURN(Trial trial, ParseTrial(line, label, is_known));
+    if (!seen.insert(std::format("{}\n{}", trial.enrolment, trial.test)).second) {
+      return Error(kInvalidDataSet, "the trial of {:?} and {:?} is listed twice", trial.enrolment,
+                   trial.test);
     }
-    if (!seen.insert(std::format("{} {}", enrolment, test)).second) {
-      return Error(kInvalidDataSet, "the trial of {:?} and {:?} is listed twice", enrolment, test);
-    }
-    trials.emplace_back(std::string(enrolment), std::string(test),
-                        label ? ParseLabel(line.fields[*label]) : std::nullopt);
+    trials.push_back(std::move(trial));
     return absl::OkStatus();
   }));
   return trials;
@@ -75,14 +98,16 @@ absl::StatusOr<std::vector<Trial>> ReadKnownTrials(
 }  // namespace
 
 absl::StatusOr<std::vector<Trial>> ReadTrials(const std::filesystem::path& file) {
-  return ReadKnownTrials(file, [](std::string_view) { return true; });
+  return ReadKnownTrials(file, [](std::string_view) { return true; }, false);
 }
 
 absl::StatusOr<std::vector<Trial>> ReadTrials(const std::filesystem::path& file,
                                               std::span<const Utterance> utterances) {
   const std::unordered_set<std::string_view> ids(
       std::from_range, utterances | std::views::transform(&Utterance::id));
-  return ReadKnownTrials(file, [&](std::string_view id) { return ids.contains(id); });
+  const bool spaced =
+      std::ranges::any_of(ids, [](std::string_view id) { return id.contains(' '); });
+  return ReadKnownTrials(file, [&](std::string_view id) { return ids.contains(id); }, spaced);
 }
 
 }  // namespace earmark

@@ -46,7 +46,8 @@ Compensation Compensate(Observation& observation, const Model& model, const Cand
   if (!closest) return applied;
 
   observation.raw =
-      closest->entry->Compensate(observation.raw, model.prior, chain, options.iterations);
+      closest->entry->Compensate(observation.raw, model.prior, chain, options.iterations,
+                                 model.extractor.compensation_options());
   return {.method = observation.pmc_applied ? options.method : chain,
           .noise_model = closest->model->name,
           .noise_snr_db = closest->entry->snr_db(),
@@ -78,6 +79,17 @@ Conditions PooledConditions(std::span<const Observation> observations) {
           .snr_db = knows_snr ? std::optional(snr_seconds / seconds) : std::nullopt};
 }
 
+// A model that has heard no audio is calibrated on what a vector itself shows: whether some noise
+// explains it better than the clean prior does.
+Conditions ApparentConditions(std::span<const Observation> observations, const Model& model,
+                              const Candidates& candidates) {
+  const VectorKind kind{.extractor_fingerprint = model.extractor.fingerprint};
+  const bool noisy = std::ranges::any_of(observations, [&](const Observation& observation) {
+    return ClosestNoise(observation.raw, kind, candidates, model.clean).has_value();
+  });
+  return {.speech_seconds = 30, .snr_db = noisy ? 0 : 30};
+}
+
 }  // namespace
 
 absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const TrialOptions& options) {
@@ -87,7 +99,10 @@ absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const Tria
   Embedding embedding{.model = &model,
                       .conditions = PooledConditions(observations),
                       .quality = observations.back().quality};
-  Vector voice = Vector::Zero(model.extractor.dimension());
+  Vector voice = Vector::Zero(model.backend.whitener.rows());
+  for (Observation& observation : observations) observation.raw -= model.offset;
+  if (!model.extractor.takes_audio())
+    embedding.conditions = ApparentConditions(observations, model, candidates);
   for (Observation& observation : observations) {
     embedding.compensation = Compensate(observation, model, candidates, options);
     embedding.lacks_pmc |= observation.maybe_noisy && !observation.pmc_applied;

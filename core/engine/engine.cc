@@ -95,7 +95,7 @@ std::vector<ModelInfo> Engine::Describe() const {
         .name = model.name,
         .extractor_fingerprint = model.extractor.fingerprint,
         .sample_rate_hz = model.sample_rate_hz(),
-        .components = static_cast<int>(model.extractor.front_end.adapter().ubm().components()),
+        .components = static_cast<int>(model.extractor.components()),
         .dimension = static_cast<int>(model.extractor.dimension()),
         .noise_models = {std::from_range,
                          model.noise_models | std::views::transform(&NoiseModel::name)}};

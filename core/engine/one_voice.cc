@@ -51,10 +51,14 @@ absl::Status CheckOneVoice(const Engine& engine, const v1::Voiceprint& enrolled,
                                   singles | std::views::transform(&Single::voiceprint));
   ASSIGN_OR_RETURN(const BatchScores batch, ScoreBatch(engine, {&known, 1}, probes, options));
   for (const auto& [single, score] : std::views::zip(singles, batch.scores)) {
+    const char* other = is_known ? "the one that is enrolled" : "the longest input's";
+    if (std::isnan(score)) {
+      return Error(kNotComparable, "inputs[{}]: no model can compare its voice with {}",
+                   single.input, other);
+    }
     if (score < std::log(kClearRatio)) {
       return Error(kAnotherVoice, "inputs[{}]: it is clearly another voice than {} (score {:.1f})",
-                   single.input, is_known ? "the one that is enrolled" : "the longest input's",
-                   score);
+                   single.input, other, score);
     }
   }
   return absl::OkStatus();

@@ -33,6 +33,7 @@ absl::StatusOr<Side> Side::Open(const Input& input, std::span<const Model> model
     std::string_view default_model;
 
     absl::StatusOr<Side> operator()(const EncodedAudio& encoded) const {
+      RETURN_IF_ERROR(AudioModels(models).status());
       ASSIGN_OR_RETURN(const Decoded decoded,
                        DecodeWithinBudget(encoded, options, models.front().sample_rate_hz()));
       ASSIGN_OR_RETURN(Side side, (*this)(decoded.audio));
@@ -40,7 +41,8 @@ absl::StatusOr<Side> Side::Open(const Input& input, std::span<const Model> model
       return side;
     }
     absl::StatusOr<Side> operator()(const Audio& audio) const {
-      ASSIGN_OR_RETURN(Speech speech, FindSpeech(audio, models));
+      ASSIGN_OR_RETURN(const std::span<const Model> listeners, AudioModels(models));
+      ASSIGN_OR_RETURN(Speech speech, FindSpeech(audio, listeners));
       return Side(std::move(speech), options.bypass_snr_db);
     }
     absl::StatusOr<Side> operator()(const BareVector& vector) const {
@@ -72,8 +74,8 @@ std::vector<Observation> Side::Observe(const Model& model, bool pmc) const {
   if (const auto* speech = std::get_if<Speech>(&source_)) {
     const StageTimer timer(Stage::kExtract);
     const bool noisy = MaybeNoisy(speech->quality());
-    observations.emplace_back(speech->Extract(model, pmc && noisy), pmc && noisy, noisy,
-                              speech->quality());
+    pmc = pmc && noisy && model.extractor.has_pmc();
+    observations.emplace_back(speech->Extract(model, pmc), pmc, noisy, speech->quality());
     return observations;
   }
   for (const v1::Recording& recording : std::get<v1::Voiceprint>(source_).recordings()) {
@@ -97,7 +99,9 @@ v1::Voiceprint Side::ToVoiceprint(std::span<const Model> models) const {
   *recording.mutable_quality() = speech->quality();
   for (const Model& model : models) {
     for (const bool pmc : {false, true}) {
-      if (!speech->Covers(model) || (pmc && !MaybeNoisy(speech->quality()))) continue;
+      if (!speech->Covers(model) ||
+          (pmc && !(model.extractor.has_pmc() && MaybeNoisy(speech->quality()))))
+        continue;
       const Vector values = speech->Extract(model, pmc);
       v1::RawVector& vector = *recording.add_vectors();
       vector.set_model(model.name);

@@ -14,7 +14,8 @@ namespace {
 // Two recordings that lack the same part of a model's band look alike to it, so it wants as much
 // as it was trained on. The narrowest model, with none to hand the audio on to, makes do with less.
 float NeededBandwidthHz(const Model& model, std::span<const Model> models) {
-  return (&model == &models.back() ? 0.3F : 0.35F) * static_cast<float>(model.sample_rate_hz());
+  return (model.sample_rate_hz() == models.back().sample_rate_hz() ? 0.3F : kBandNeeded) *
+         static_cast<float>(model.sample_rate_hz());
 }
 
 // A dull voice fades toward the top of the band, but after a codec's filter nothing is left there.
@@ -77,6 +78,8 @@ absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> m
                  model.name, NeededBandwidthHz(model, models));
   }
 
+  if (!std::ranges::all_of(models, &Extractor::has_pmc, &Model::extractor))
+    speech.original_ = audio;
   speech.frames_ = std::move(detected.frames);
   speech.power_ = SpokenFrames(spectra.power, speech.frames_);
   speech.quality_.set_speech_seconds(detected.seconds);
@@ -87,10 +90,13 @@ absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> m
 }
 
 Vector Speech::Extract(const Model& model, bool pmc) const {
-  if (&model == widest_) return model.extractor.Extract(power_, pmc);
-  const Matrix power =
-      model.extractor.mel().Analyze(Resample(sound_, model.sample_rate_hz()).samples);
-  return model.extractor.Extract(SpokenFrames(power, frames_), pmc);
+  const int rate = model.sample_rate_hz();
+  if (!model.extractor.has_pmc())
+    return model.extractor.Extract({.sound = Resample(original_, rate), .power = power_}, false);
+  if (&model == widest_) return model.extractor.Extract({.sound = sound_, .power = power_}, pmc);
+  const Audio sound = Resample(sound_, rate);
+  const Matrix power = SpokenFrames(model.extractor.mel().Analyze(sound.samples), frames_);
+  return model.extractor.Extract({.sound = sound, .power = power}, pmc);
 }
 
 }  // namespace earmark

@@ -9,6 +9,9 @@
 
 namespace earmark {
 
+// How far up speech must reach for a model, as a share of its sample rate.
+inline constexpr float kBandNeeded = 0.35F;
+
 // Less than this says nothing about a voice.
 inline constexpr float kMinSpeechSeconds = 1;
 
@@ -16,11 +19,11 @@ inline constexpr float kMinSpeechSeconds = 1;
 class Speech {
  public:
   // The widest of `models` that the audio covers finds the speech and measures it. `models` is
-  // widest first, and must outlive the result.
+  // widest first, takes audio, and must outlive the result.
   static absl::StatusOr<Speech> Find(const Audio& audio, std::span<const Model> models);
 
   [[nodiscard]] bool Covers(const Model& model) const {
-    return model.sample_rate_hz() <= widest_->sample_rate_hz();
+    return model.extractor.takes_audio() && model.sample_rate_hz() <= widest_->sample_rate_hz();
   }
 
   // The raw i-vector under a model that the speech covers.
@@ -30,6 +33,7 @@ class Speech {
 
  private:
   const Model* widest_ = nullptr;
+  Audio original_;    // Kept only for an extractor from Kaldi.
   Audio sound_;       // At the widest model's rate, less digital silence.
   FrameList frames_;  // Those of `sound_` in which there is speech.
   Matrix power_;      // The widest model's view of those frames.

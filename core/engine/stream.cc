@@ -28,6 +28,7 @@ absl::Status CheckRawFormat(const StreamOptions& options, const AudioLimits& lim
 
 absl::StatusOr<TrialStream> TrialStream::Create(const Engine& engine, v1::Voiceprint enrolment,
                                                 StreamOptions options) {
+  RETURN_IF_ERROR(AudioModels(engine.models()).status());
   RETURN_IF_ERROR(CheckRawFormat(options, engine.options().audio_limits));
   RETURN_IF_ERROR(engine.Verify(enrolment, enrolment, options.trial).status());
   return TrialStream(engine, std::move(enrolment), std::move(options));

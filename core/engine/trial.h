@@ -32,7 +32,7 @@ struct EngineOptions {
 struct BareVector {
   std::span<const float> values;
   // The model whose extractor made it, by name, by fingerprint or both. With neither, the model
-  // that the request names; failing that, the widest.
+  // that the request names; failing that, the widest of its dimension, if that is beyond doubt.
   std::string model;
   std::string extractor_fingerprint;
   // Whatever is not stated is assumed to be at its least favourable.

@@ -116,6 +116,15 @@ class TrialList {
 
 }  // namespace
 
+absl::StatusOr<Side> Open(const Engine& engine, const Utterance& utterance,
+                          std::string_view default_model) {
+  if (!utterance.vector.empty())
+    return InContext(utterance.id,
+                     engine.Open(BareVector{.values = utterance.vector}, default_model));
+  ASSIGN_OR_RETURN(const Audio audio, InContext(utterance.id, LoadAudio(utterance)));
+  return InContext(utterance.id, engine.Open(audio));
+}
+
 absl::StatusOr<std::vector<Verdict>> VerifyAll(const Engine& engine, const SideSource& source,
                                                std::span<const TrialPair> trials,
                                                const TrialOptions& options) {

@@ -12,6 +12,10 @@
 
 namespace earmark {
 
+// The side of a data set's recording or vector. An error names it.
+absl::StatusOr<Side> Open(const Engine& engine, const Utterance& utterance,
+                          std::string_view default_model);
+
 // Gives the side of a recording, through Engine::Open. It is called from several threads: once for
 // each recording in a trial, and again for one that meets a recording of a narrower band.
 using SideSource = std::function<absl::StatusOr<Side>(std::size_t recording)>;

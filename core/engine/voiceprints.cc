@@ -48,12 +48,18 @@ absl::Status CheckValues(const v1::RawVector& vector, const Model& model) {
 // would all look alike, and every impostor would pass.
 absl::Status CheckLength(std::span<const float> values, const Model& model) {
   const double length = Vector::Map(values.data(), std::ssize(values)).norm();
-  const double usual = std::sqrt(model.prior.covariance.trace() + model.prior.mean.squaredNorm());
-  if (length >= usual / 3 && length <= usual * 3) return absl::OkStatus();
-  return Error(kInvalidVector,
-               "the vector's length is {:.3g}, and model {:?} makes ones of about {:.3g}: send the "
-               "raw i-vector, not a rescaled one",
-               length, model.name, usual);
+  const double usual = std::sqrt(model.prior.covariance.trace() +
+                                 (model.prior.mean + model.offset.cast<double>()).squaredNorm());
+  const auto [least, most] =
+      model.extractor.takes_audio()
+          ? std::pair(usual / 3, usual * 3)
+          : std::pair<double, double>(model.shortest_vector, model.longest_vector);
+  if (length >= least && length <= most) return absl::OkStatus();
+  return Error(
+      kInvalidVector,
+      "the vector's length is {:.3g}, and model {:?} takes {:.3g} to {:.3g}: send it as the "
+      "model's extractor makes it, not rescaled",
+      length, model.name, least, most);
 }
 
 absl::Status CheckQuality(const v1::Quality& quality) {
@@ -68,13 +74,31 @@ absl::Status CheckQuality(const v1::Quality& quality) {
   return absl::OkStatus();
 }
 
+// Under the wrong model all voices look alike, so the only guess is that of the widest of Earmark's
+// own, which the API states.
+absl::StatusOr<const Model*> ModelOfDimension(Index dimension, std::span<const Model> models) {
+  const std::vector fitting(std::from_range,
+                            models | std::views::filter([&](const Model& each) {
+                              return each.extractor.dimension() == dimension;
+                            }) | std::views::transform([](const Model& each) { return &each; }));
+  if (fitting.empty()) return &models.front();
+  const auto yields = [&](const Model* other) {
+    return fitting[0]->extractor.has_pmc() && other->extractor.has_pmc() &&
+           other->sample_rate_hz() < fitting[0]->sample_rate_hz();
+  };
+  if (std::ranges::all_of(fitting | std::views::drop(1), yields)) return fitting[0];
+  return Error(kInvalidVector, "the vector could be for any of {:n}, so name its model",
+               fitting | std::views::transform(&Model::name));
+}
+
 absl::StatusOr<const Model*> ModelOf(const BareVector& vector, std::span<const Model> models,
                                      std::string_view default_model) {
   const std::string& fingerprint = vector.extractor_fingerprint;
   const Model* model = ModelOf(fingerprint, models);
   if (!vector.model.empty() || fingerprint.empty()) {
     const std::string_view name = vector.model.empty() ? default_model : vector.model;
-    ASSIGN_OR_RETURN(model, FindModel(models, name.empty() ? models.front().name : name));
+    ASSIGN_OR_RETURN(model, name.empty() ? ModelOfDimension(std::ssize(vector.values), models)
+                                         : FindModel(models, name));
   }
   if (model == nullptr || (!fingerprint.empty() && fingerprint != model->extractor.fingerprint)) {
     return InContext("the vector", OtherExtractor(fingerprint));

@@ -49,13 +49,26 @@ class ConditionedTrials::Extraction {
       for (const std::size_t side : {EnrolmentSide(i), TestSide(i)}) {
         if (!wanted[side]) continue;
         sides[side] = audio.ok() ? InEachCondition(*audio, utterances[i].id, side == TestSide(i))
-                                 : Voiceprints(conditions.size(), audio.status());
+                                 : WithoutAudio(utterances[i], audio.status());
         progress.Step();
       }
     });
   }
 
  private:
+  // A vector can be judged only as it is.
+  [[nodiscard]] Voiceprints WithoutAudio(const Utterance& utterance,
+                                         const absl::Status& why) const {
+    Voiceprints voiceprints(conditions.size(), why);
+    if (utterance.vector.empty() || treatment.g711 || treatment.test_seconds) return voiceprints;
+    for (auto [voiceprint, condition] : std::views::zip(voiceprints, conditions)) {
+      if (condition.added) continue;
+      voiceprint =
+          InContext(utterance.id, engine.Extract(BareVector{.values = utterance.vector}, model));
+    }
+    return voiceprints;
+  }
+
   Voiceprints InEachCondition(Audio audio, std::string_view id, bool is_test) const {
     if (is_test && treatment.test_seconds) {
       audio = FirstSeconds(std::move(audio), *treatment.test_seconds);

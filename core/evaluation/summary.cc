@@ -72,7 +72,7 @@ std::vector<std::string> Describe(const Evaluation& evaluation) {
 }
 
 Table ResultsTable(const Evaluation& evaluation) {
-  Table table{.rows = {{{"condition"}, {"method"}}}, .name_columns = 2};
+  Table table{.rows = {{{"condition"}, {"compensation"}}}, .name_columns = 2};
   for (const Column& column : kColumns)
     table.rows.front().emplace_back(column.heading, column.unit);
   table.rows.front().emplace_back("unscored");
@@ -117,7 +117,7 @@ absl::StatusOr<std::string> AsJson(const Evaluation& evaluation) {
       out.set_noise(result.noise);
       out.set_snr_db(*result.snr_db);
     }
-    out.set_method(std::string(NameOf(result.method)));
+    out.set_compensation(std::string(NameOf(result.method)));
     for (const auto& [estimate, column] : std::views::zip(result.estimates, kColumns)) {
       auto& field = *(out.*column.field)();
       field.set_value(estimate.value);

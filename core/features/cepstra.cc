@@ -88,11 +88,19 @@ Matrix CepstrumMaker::Features(const Matrix& power, const FrameList& frames) con
   return features;
 }
 
-RowVector CepstrumMaker::ChannelOffset(MatrixView features) const { return ColumnMeans(features); }
+void CepstrumMaker::Normalize(const Matrix& voiced, Matrix& features) const {
+  const RowVector mean = ColumnMeans(voiced);
+  if (!options_.normalize_variance) return SubtractFromRows(mean, features);
+  constexpr float kLeastVariance = 1e-6F;
+  const RowVector gains =
+      (ColumnMeans(voiced.cwiseAbs2()) - mean.cwiseAbs2()).cwiseMax(kLeastVariance).array().rsqrt();
+  SubtractFromRows(mean, features);
+  features.array().rowwise() *= gains.array();
+}
 
 Matrix CepstrumMaker::VoiceFeatures(const Matrix& power, const FrameList& frames) const {
   Matrix features = Features(power, frames);
-  SubtractFromRows(ChannelOffset(features), features);
+  Normalize(features, features);
   return features;
 }
 

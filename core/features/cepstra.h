@@ -22,6 +22,8 @@ struct CepstrumOptions {
   // Added to every band. What lies far below the voice, which any noise would bury, then cannot
   // move the features.
   float floor = 1e-7F;
+  // Whether each feature is also divided by its deviation in the recording.
+  bool normalize_variance = false;
 
   // The places of those cepstra, the energy, as many deltas and half as many delta-deltas.
   [[nodiscard]] std::vector<int> AlignedFeatures() const;
@@ -40,10 +42,11 @@ class CepstrumMaker {
   // scaled: cepstra, energy, deltas, delta-deltas.
   [[nodiscard]] Matrix Features(const Matrix& power, const FrameList& frames) const;
 
-  // What a fixed channel may have added to every one of these features.
-  [[nodiscard]] RowVector ChannelOffset(MatrixView features) const;
+  // Takes the mean of `voiced` off `features`, since a fixed channel may have added it. The two may
+  // be one matrix.
+  void Normalize(const Matrix& voiced, Matrix& features) const;
 
-  // The features, less their channel offset.
+  // The features, normalised.
   [[nodiscard]] Matrix VoiceFeatures(const Matrix& power, const FrameList& frames) const;
 
   [[nodiscard]] const CepstrumOptions& options() const { return options_; }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
-#include "core/base/progress.h"
 #include "core/math/kernels.h"
 #include "core/math/symmetric.h"
 
@@ -68,11 +67,11 @@ void AddBatch(std::span<const CentredStatistics> batch, const Matrix& loadings, 
 // T_c = (Σ F_c E[w]ᵀ)(Σ N_c E[wwᵀ])⁻¹. Minimum divergence then multiplies T by a root of the mean
 // E[wwᵀ]. Any root will do, so take the one that makes the typical posterior precision diagonal:
 // that is what lets extraction solve it in a few steps.
-Matrix ImproveLoadings(const Matrix& loadings, std::span<const CentredStatistics> recordings) {
+Matrix ImproveLoadings(const Matrix& loadings, const Sequence<CentredStatistics>& recordings) {
   constexpr std::size_t kBatch = 288;
   constexpr double kRidge = 1;
-  const Index components = recordings.front().offsets.rows();
-  const Index dimension = recordings.front().offsets.cols();
+  const Index components = recordings.at(0).counts.size();
+  const Index dimension = loadings.rows() / components;
   const Index rank = loadings.cols();
 
   Matrix grams(components, PackedSize(rank));
@@ -83,9 +82,13 @@ Matrix ImproveLoadings(const Matrix& loadings, std::span<const CentredStatistics
   Expectations total{.weighted_moments = Matrix::Zero(components, grams.cols()),
                      .correlations = Matrix::Zero(rank, loadings.rows()),
                      .moments = VectorD::Zero(grams.cols())};
-  for (std::size_t first = 0; first < recordings.size(); first += kBatch) {
-    AddBatch(recordings.subspan(first, std::min(kBatch, recordings.size() - first)), loadings,
-             grams, total);
+  Vector counts = Vector::Zero(components);
+  for (std::size_t first = 0; first < recordings.size; first += kBatch) {
+    const std::vector<CentredStatistics> batch =
+        ParallelMap(std::min(kBatch, recordings.size - first),
+                    [&](std::size_t i) { return recordings.at(first + i); });
+    for (const CentredStatistics& recording : batch) counts += recording.counts;
+    AddBatch(batch, loadings, grams, total);
   }
 
   Matrix improved(loadings.rows(), rank);
@@ -99,30 +102,20 @@ Matrix ImproveLoadings(const Matrix& loadings, std::span<const CentredStatistics
             .cast<float>();
   });
 
-  const Vector mean_moment = (total.moments / recordings.size()).cast<float>();
+  const Vector mean_moment = (total.moments / recordings.size).cast<float>();
   const EigenSystem prior = Diagonalize(Unpack(mean_moment, rank).cast<double>());
   const Matrix root =
       (prior.values.cwiseSqrt().asDiagonal() * prior.vectors).transpose().cast<float>();
   improved = Product(improved, root);
 
-  Vector counts = Vector::Zero(components);
-  for (const CentredStatistics& recording : recordings) counts += recording.counts;
   const Vector row_counts = counts.transpose().replicate(dimension, 1).reshaped() / counts.sum();
   const Matrix typical = Product(Matrix(improved.transpose() * row_counts.asDiagonal()), improved);
   return Product(improved, Diagonalize(typical.cast<double>()).vectors.transpose().cast<float>());
 }
 
-TotalVariability TrainTotalVariability(std::span<const CentredStatistics> recordings, int rank,
-                                       int rounds, Random random) {
-  Progress progress("Fitting the T-matrix", rounds);
-  const Matrix& shape = recordings.front().offsets;
-  Matrix loadings = Matrix::NullaryExpr(shape.size(), rank,
-                                        [&] { return static_cast<float>(0.02 * random.Normal()); });
-  for (int round = 0; round < rounds; ++round) {
-    loadings = ImproveLoadings(loadings, recordings);
-    progress.Step();
-  }
-  return {ByteMatrix(loadings), shape.rows()};
+Matrix RandomLoadings(const CentredStatistics& shape, int rank, Random random) {
+  return Matrix::NullaryExpr(shape.offsets.size(), rank,
+                             [&] { return static_cast<float>(0.02 * random.Normal()); });
 }
 
 }  // namespace earmark

@@ -3,9 +3,8 @@
 // Legend: C Gaussians, D features, R the i-vector's dimension.
 #pragma once
 
-#include <span>
-
 #include "core/base/random.h"
+#include "core/base/sequence.h"
 #include "core/ivector/total_variability.h"
 
 namespace earmark {
@@ -13,10 +12,9 @@ namespace earmark {
 // One round of EM from `loadings` [CD x R], with a minimum-divergence step, which makes the
 // recordings' i-vectors fit their standard normal prior.
 [[nodiscard]] Matrix ImproveLoadings(const Matrix& loadings,
-                                     std::span<const CentredStatistics> recordings);
+                                     const Sequence<CentredStatistics>& recordings);
 
-// There must be at least one recording.
-[[nodiscard]] TotalVariability TrainTotalVariability(std::span<const CentredStatistics> recordings,
-                                                     int rank, int rounds, Random random);
+// Where the first round starts, for statistics of this shape.
+[[nodiscard]] Matrix RandomLoadings(const CentredStatistics& shape, int rank, Random random);
 
 }  // namespace earmark

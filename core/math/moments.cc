@@ -7,6 +7,25 @@
 
 namespace earmark {
 
+void Moments::Add(const Matrix& samples, double weight) {
+  if (samples.rows() == 0) return;
+  if (origin_.size() == 0) {
+    origin_ = ColumnMeans(samples);
+    sum_.setZero(samples.cols());
+    squares_.setZero(samples.cols(), samples.cols());
+  }
+  const Matrix shifted = samples.rowwise() - origin_;
+  weight_ += weight * static_cast<double>(samples.rows());
+  sum_ += weight * shifted.cast<double>().colwise().sum();
+  squares_ += weight * Product(Matrix(shifted.transpose()), shifted).cast<double>();
+}
+
+Gaussian Moments::Fit() const {
+  const VectorD shift = sum_ / weight_;
+  return {.mean = origin_.transpose().cast<double>() + shift,
+          .covariance = squares_ / weight_ - shift * shift.transpose()};
+}
+
 Gaussian FitGaussian(const Matrix& samples) {
   return {.mean = samples.cast<double>().colwise().mean(),
           .covariance = CrossCovariance(samples, samples)};

@@ -11,6 +11,20 @@ struct Gaussian {
   MatrixD covariance;  // [R x R]
 };
 
+// Sums from which a Gaussian follows, for samples that are too many to hold.
+class Moments {
+ public:
+  // Samples are rows, and each counts `weight` times.
+  void Add(const Matrix& samples, double weight = 1);
+  [[nodiscard]] Gaussian Fit() const;
+
+ private:
+  RowVector origin_;  // Near the mean, so that no large square is taken from another.
+  double weight_ = 0;
+  VectorD sum_;
+  MatrixD squares_;
+};
+
 // Samples are rows.
 [[nodiscard]] Gaussian FitGaussian(const Matrix& samples);
 

@@ -1,10 +1,10 @@
 #include "core/model/envelope.h"
 
-#include <array>
 #include <charconv>
 
 #include <absl/strings/escaping.h>
-#include <openssl/sha.h>
+
+#include "core/base/digest.h"
 
 namespace earmark {
 namespace {
@@ -40,11 +40,6 @@ absl::StatusOr<std::string_view> Unseal(const FileKind& kind, std::string_view f
   return file;
 }
 
-std::string Sha256(std::string_view bytes) {
-  std::array<char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
-  return absl::BytesToHexString({digest.data(), digest.size()});
-}
+std::string Sha256(std::string_view bytes) { return absl::BytesToHexString(Digest(bytes)); }
 
 }  // namespace earmark

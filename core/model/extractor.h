@@ -2,10 +2,14 @@
 
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
+#include "core/audio/audio.h"
 #include "core/features/mel.h"
 #include "core/ivector/total_variability.h"
+#include "core/kaldi/front_end.h"
+#include "core/noise/compensation.h"
 #include "core/noise/pmc.h"
 
 namespace earmark {
@@ -36,18 +40,43 @@ class FrontEnd {
   UbmAdapter adapter_;
 };
 
-// Everything that decides which vector a recording gets. Immutable.
-struct Extractor {
+struct OwnExtractor {
   FrontEnd front_end;
   TotalVariability total_variability;
+};
+
+struct KaldiExtractor {
+  FeatureMakers gates;  // What the quality gates see. Its cepstra are not used.
+  kaldi::FrontEnd front_end;
+  TotalVariability total_variability;
+};
+
+// The callers make the vectors themselves.
+struct NoExtractor {
+  Index dimension;
+};
+
+// One recording, at an extractor's rate, in the form that each kind wants.
+struct Heard {
+  const Audio& sound;   // As it came.
+  const Matrix& power;  // Of its speech, scaled to unit voice.
+};
+
+// Everything that decides which vector a recording gets. Immutable.
+struct Extractor {
+  std::variant<NoExtractor, OwnExtractor, KaldiExtractor> kind;
   std::string fingerprint;
 
-  [[nodiscard]] Vector Extract(const Matrix& power, bool pmc) const {
-    return total_variability.Extract(front_end.Collect(power, pmc));
-  }
+  [[nodiscard]] Index dimension() const;
+  [[nodiscard]] Index components() const;
+  [[nodiscard]] bool takes_audio() const { return !std::holds_alternative<NoExtractor>(kind); }
+  [[nodiscard]] bool has_pmc() const { return std::holds_alternative<OwnExtractor>(kind); }
 
-  [[nodiscard]] const MelAnalyzer& mel() const { return front_end.mel(); }
-  [[nodiscard]] Index dimension() const { return total_variability.rank(); }
+  [[nodiscard]] CompensationOptions compensation_options() const;
+
+  // These need one that takes audio.
+  [[nodiscard]] const MelAnalyzer& mel() const;
+  [[nodiscard]] Vector Extract(const Heard& heard, bool pmc) const;
 };
 
 }  // namespace earmark

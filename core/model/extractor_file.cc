@@ -9,10 +9,8 @@
 namespace earmark {
 namespace {
 
-constexpr Index kLargestRank = 1024;
-
-absl::StatusOr<Gmm> ReadUbm(const stored::Extractor& extractor, const CepstrumOptions& cepstra) {
-  const Index dimension = cepstra.dimension();
+absl::StatusOr<Gmm> ReadUbm(const stored::Extractor& extractor, Index dimension,
+                            std::vector<int> aligned) {
   ASSIGN_OR_RETURN(const Vector weights, ReadVector("weights", extractor.weights(), kAnyExtent));
   ASSIGN_OR_RETURN(Matrix means, ReadMatrix("means", extractor.means(), weights.size(), dimension));
   ASSIGN_OR_RETURN(Matrix variances,
@@ -20,7 +18,105 @@ absl::StatusOr<Gmm> ReadUbm(const stored::Extractor& extractor, const CepstrumOp
   if (weights.minCoeff() <= 0 || variances.minCoeff() <= 0) {
     return Error(kInvalidModel, "the UBM has a weight or variance that is not positive");
   }
-  return Gmm(weights, std::move(means), std::move(variances), cepstra.AlignedFeatures());
+  return Gmm(weights, std::move(means), std::move(variances), std::move(aligned));
+}
+
+absl::StatusOr<TotalVariability> ReadLoadings(const stored::Extractor& extractor, const Gmm& ubm) {
+  ASSIGN_OR_RETURN(ByteMatrix loadings, ReadByteMatrix("loadings", extractor.loadings(),
+                                                       ubm.components() * ubm.dimension()));
+  RETURN_IF_ERROR(CheckRange(kInvalidModel, "the rank", loadings.cols(), 1, kLargestDimension));
+  return TotalVariability(std::move(loadings), ubm.components());
+}
+
+absl::StatusOr<OwnExtractor> ReadOwn(const stored::Extractor& extractor) {
+  ASSIGN_OR_RETURN(FeatureMakers makers, ReadFeatures(extractor.features()));
+  const CepstrumOptions cepstra = makers.cepstra.options();
+  ASSIGN_OR_RETURN(Gmm ubm, ReadUbm(extractor, cepstra.dimension(), cepstra.AlignedFeatures()));
+  ASSIGN_OR_RETURN(TotalVariability total_variability, ReadLoadings(extractor, ubm));
+  std::vector<Matrix> voices;
+  for (const stored::Tensor& voice : extractor.voices()) {
+    ASSIGN_OR_RETURN(const Matrix logs, ReadMatrix("voices", voice, kAnyExtent, cepstra.bands));
+    voices.emplace_back(logs.array().min(30).exp());
+  }
+  return OwnExtractor{.front_end = {std::move(makers), std::move(ubm), std::move(voices)},
+                      .total_variability = std::move(total_variability)};
+}
+
+absl::StatusOr<kaldi::Gaussians> ReadGaussians(const stored::FullGaussians& gaussians,
+                                               const Gmm& ubm) {
+  kaldi::Gaussians result;
+  ASSIGN_OR_RETURN(result.means,
+                   ReadMatrix("means", gaussians.means(), ubm.components(), ubm.dimension()));
+  ASSIGN_OR_RETURN(result.whiteners, ReadMatrix("whiteners", gaussians.whiteners(),
+                                                result.means.size(), ubm.dimension()));
+  return result;
+}
+
+absl::StatusOr<KaldiExtractor> ReadKaldi(const stored::Extractor& extractor) {
+  const kaldi::Settings& settings = extractor.kaldi().features();
+  RETURN_IF_ERROR(kaldi::Validate(settings));
+  ASSIGN_OR_RETURN(FeatureMakers gates, ReadFeatures(extractor.features()));
+  if (static_cast<float>(gates.mel.sample_rate_hz()) != settings.sample_frequency()) {
+    return Error(kInvalidModel, "the extractor states two sample rates");
+  }
+  ASSIGN_OR_RETURN(Gmm diagonal, ReadUbm(extractor, kaldi::FeatureCount(settings), {}));
+  ASSIGN_OR_RETURN(TotalVariability total_variability, ReadLoadings(extractor, diagonal));
+  ASSIGN_OR_RETURN(kaldi::Gaussians gaussians,
+                   ReadGaussians(extractor.kaldi().extractor(), diagonal));
+  kaldi::Ubm ubm{.diagonal = std::move(diagonal)};
+  if (extractor.kaldi().has_ubm()) {
+    ASSIGN_OR_RETURN(ubm.full, ReadGaussians(extractor.kaldi().ubm(), ubm.diagonal));
+  }
+  return KaldiExtractor{.gates = std::move(gates),
+                        .front_end = {settings, std::move(ubm), std::move(gaussians)},
+                        .total_variability = std::move(total_variability)};
+}
+
+void Store(const MelAnalyzer& mel, const CepstrumOptions& cepstra, stored::Features& features) {
+  features.set_sample_rate_hz(mel.sample_rate_hz());
+  features.set_bands(cepstra.bands);
+  features.set_cepstra(cepstra.cepstra);
+  features.set_deltas(cepstra.deltas);
+  features.set_delta_deltas(cepstra.delta_deltas);
+  features.set_warp_hz(mel.warp_hz());
+  features.set_aligned_cepstra(cepstra.aligned_cepstra);
+  features.set_floor(cepstra.floor);
+  features.set_normalize_variance(cepstra.normalize_variance);
+}
+
+void Store(const Gmm& ubm, const TotalVariability& total_variability, stored::Extractor& result) {
+  *result.mutable_weights() = ToTensor(ubm.weights().transpose());
+  *result.mutable_means() = ToTensor(ubm.means());
+  *result.mutable_variances() = ToTensor(ubm.variances());
+  *result.mutable_loadings() = ToStored(total_variability.loadings());
+}
+
+void Store(const kaldi::Gaussians& gaussians, stored::FullGaussians& result) {
+  *result.mutable_means() = ToTensor(gaussians.means);
+  *result.mutable_whiteners() = ToTensor(gaussians.whiteners);
+}
+
+void Store(const OwnExtractor& own, stored::Extractor& result) {
+  const UbmAdapter& adapter = own.front_end.adapter();
+  Store(own.front_end.mel(), adapter.cepstra().options(), *result.mutable_features());
+  Store(adapter.ubm(), own.total_variability, result);
+  for (const Matrix& voice : adapter.voices()) {
+    *result.add_voices() = ToTensor(LogAbove(voice, 1e-30F), Precision::kHalf);
+  }
+}
+
+void Store(const KaldiExtractor& imported, stored::Extractor& result) {
+  const kaldi::Ubm& ubm = imported.front_end.ubm();
+  Store(imported.gates.mel, imported.gates.cepstra.options(), *result.mutable_features());
+  Store(ubm.diagonal, imported.total_variability, result);
+  stored::KaldiFrontEnd& front_end = *result.mutable_kaldi();
+  *front_end.mutable_features() = imported.front_end.settings();
+  if (ubm.full) Store(*ubm.full, *front_end.mutable_ubm());
+  Store(imported.front_end.extractor(), *front_end.mutable_extractor());
+}
+
+void Store(const NoExtractor& none, stored::Extractor& result) {
+  result.set_vector_dimension(static_cast<int>(none.dimension));
 }
 
 }  // namespace
@@ -52,50 +148,30 @@ absl::StatusOr<FeatureMakers> ReadFeatures(const stored::Features& features) {
                                 .deltas = features.deltas(),
                                 .delta_deltas = features.delta_deltas(),
                                 .aligned_cepstra = features.aligned_cepstra(),
-                                .floor = floor})};
+                                .floor = floor,
+                                .normalize_variance = features.normalize_variance()})};
 }
 
 stored::Extractor ToStored(const Extractor& extractor) {
-  const UbmAdapter& adapter = extractor.front_end.adapter();
-  const CepstrumOptions& cepstra = adapter.cepstra().options();
   stored::Extractor result;
   result.set_fingerprint(extractor.fingerprint);
-  stored::Features& features = *result.mutable_features();
-  features.set_sample_rate_hz(extractor.mel().sample_rate_hz());
-  features.set_bands(cepstra.bands);
-  features.set_cepstra(cepstra.cepstra);
-  features.set_deltas(cepstra.deltas);
-  features.set_delta_deltas(cepstra.delta_deltas);
-  features.set_warp_hz(extractor.mel().warp_hz());
-  features.set_aligned_cepstra(cepstra.aligned_cepstra);
-  features.set_floor(cepstra.floor);
-  *result.mutable_weights() = ToTensor(adapter.ubm().weights().transpose());
-  *result.mutable_means() = ToTensor(adapter.ubm().means());
-  *result.mutable_variances() = ToTensor(adapter.ubm().variances());
-  *result.mutable_loadings() = ToStored(extractor.total_variability.loadings());
-  for (const Matrix& voice : adapter.voices()) {
-    *result.add_voices() = ToTensor(LogAbove(voice, 1e-30F), Precision::kHalf);
-  }
+  std::visit([&](const auto& kind) { Store(kind, result); }, extractor.kind);
   return result;
 }
 
 absl::StatusOr<Extractor> ReadExtractor(const stored::Extractor& extractor) {
-  ASSIGN_OR_RETURN(FeatureMakers makers, ReadFeatures(extractor.features()));
-  const CepstrumOptions cepstra = makers.cepstra.options();
-  ASSIGN_OR_RETURN(Gmm ubm, ReadUbm(extractor, cepstra));
-  const Index components = ubm.components();
-  ASSIGN_OR_RETURN(ByteMatrix loadings, ReadByteMatrix("loadings", extractor.loadings(),
-                                                       components * cepstra.dimension()));
-  RETURN_IF_ERROR(CheckRange(kInvalidModel, "the rank", loadings.cols(), 1, kLargestRank));
-  std::vector<Matrix> voices;
-  for (const stored::Tensor& voice : extractor.voices()) {
-    ASSIGN_OR_RETURN(const Matrix logs, ReadMatrix("voices", voice, kAnyExtent, cepstra.bands));
-    voices.emplace_back(logs.array().min(30).exp());
+  Extractor result{.fingerprint = extractor.fingerprint()};
+  if (const int dimension = extractor.vector_dimension(); dimension != 0) {
+    RETURN_IF_ERROR(
+        CheckRange(kInvalidModel, "the vectors' dimension", dimension, 2, kLargestDimension));
+    result.kind = NoExtractor{dimension};
+  } else if (extractor.has_kaldi()) {
+    ASSIGN_OR_RETURN(result.kind, ReadKaldi(extractor));
+  } else {
+    ASSIGN_OR_RETURN(result.kind, ReadOwn(extractor));
   }
-  if (extractor.fingerprint().empty()) return Error(kInvalidModel, "the fingerprint is missing");
-  return Extractor{.front_end = {std::move(makers), std::move(ubm), std::move(voices)},
-                   .total_variability = {std::move(loadings), components},
-                   .fingerprint = extractor.fingerprint()};
+  if (result.fingerprint.empty()) return Error(kInvalidModel, "the fingerprint is missing");
+  return result;
 }
 
 absl::StatusOr<Extractor> Finalize(const Extractor& extractor) {

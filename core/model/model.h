@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct Model {
   std::string name;
   Network detector;
   Extractor extractor;
+  // Taken off every raw vector first. Zero, unless the model was adapted.
+  Vector offset = Vector::Zero(extractor.dimension());
   // The distribution of clean vectors: I-MAP's prior, and the entry that changes nothing.
   Gaussian prior;
   Density clean;
@@ -25,8 +28,17 @@ struct Model {
   Backend backend;
   // Indexed by Method.
   std::array<Calibration, kMethodNames.size()> calibrations;
+  // If it takes only vectors, the lengths between which it can judge one.
+  float shortest_vector = 0;
+  float longest_vector = 0;
 
-  [[nodiscard]] int sample_rate_hz() const { return extractor.mel().sample_rate_hz(); }
+  // 0 if it takes only vectors.
+  [[nodiscard]] int sample_rate_hz() const {
+    return extractor.takes_audio() ? extractor.mel().sample_rate_hz() : 0;
+  }
 };
+
+// Those of `models`, which is widest first, that take audio. It is an error if there is none.
+absl::StatusOr<std::span<const Model>> AudioModels(std::span<const Model> models);
 
 }  // namespace earmark

@@ -23,16 +23,18 @@ stored::Backend ToStored(const Backend& backend) {
   *result.mutable_centre() = ToTensor(backend.centre.transpose());
   *result.mutable_basis() = ToTensor(backend.basis);
   *result.mutable_between() = ToTensor(backend.between.transpose());
+  result.set_rescales(backend.rescales);
   return result;
 }
 
 absl::StatusOr<Backend> ReadBackend(const stored::Backend& backend, Index rank) {
-  Backend result;
+  Backend result{.rescales = backend.rescales()};
   ASSIGN_OR_RETURN(result.mean, ReadVector("mean", backend.mean(), rank));
-  ASSIGN_OR_RETURN(result.whitener, ReadMatrix("whitener", backend.whitener(), rank, rank));
-  ASSIGN_OR_RETURN(result.centre, ReadVector("centre", backend.centre(), rank));
-  ASSIGN_OR_RETURN(result.basis, ReadMatrix("basis", backend.basis(), rank, rank));
-  ASSIGN_OR_RETURN(result.between, ReadVector("between", backend.between(), rank));
+  ASSIGN_OR_RETURN(result.whitener, ReadMatrix("whitener", backend.whitener(), kAnyExtent, rank));
+  const Index size = result.whitener.rows();
+  ASSIGN_OR_RETURN(result.centre, ReadVector("centre", backend.centre(), size));
+  ASSIGN_OR_RETURN(result.basis, ReadMatrix("basis", backend.basis(), size, size));
+  ASSIGN_OR_RETURN(result.between, ReadVector("between", backend.between(), size));
   if (result.between.minCoeff() < 0) return Error(kInvalidModel, "a variance is negative");
   return result;
 }
@@ -92,7 +94,14 @@ absl::StatusOr<Model> ReadModel(const stored::Model& model) {
   ASSIGN_OR_RETURN(Extractor extractor, ReadExtractor(model.extractor()));
   const Index rank = extractor.dimension();
   Model result{.name = model.name(), .extractor = std::move(extractor)};
-  ASSIGN_OR_RETURN(result.detector, ReadDetector(model));
+  if (result.extractor.takes_audio()) {
+    ASSIGN_OR_RETURN(result.detector, ReadDetector(model));
+  }
+  result.shortest_vector = model.shortest_vector();
+  result.longest_vector = model.longest_vector();
+  if (model.has_offset()) {
+    ASSIGN_OR_RETURN(result.offset, ReadVector("the offset", model.offset(), rank));
+  }
   ASSIGN_OR_RETURN(result.prior, ReadGaussian("the prior", model.prior(), rank));
   ASSIGN_OR_RETURN(result.clean, InContext("the prior", Density::Create(result.prior)));
   for (const stored::NoiseModel& noise : model.noise_models()) {
@@ -135,6 +144,9 @@ std::string SerializeModel(const Model& model) {
     *added.mutable_weights() = ToTensor(layer.weights);
     *added.mutable_bias() = ToTensor(layer.bias);
   }
+  if (!model.offset.isZero(0)) *result.mutable_offset() = ToTensor(model.offset.transpose());
+  result.set_shortest_vector(model.shortest_vector);
+  result.set_longest_vector(model.longest_vector);
   *result.mutable_prior() = ToStored(model.prior, Precision::kSingle);
   for (const NoiseModel& noise : model.noise_models) *result.add_noise_models() = ToStored(noise);
   *result.mutable_backend() = ToStored(model.backend);
@@ -152,6 +164,17 @@ absl::StatusOr<Model> ParseModel(std::string_view file) {
     return Error(kInvalidModel, "the file's contents are not a model");
   }
   return ReadModel(model);
+}
+
+std::filesystem::path FileOfModel(const std::string& name, const std::filesystem::path& directory) {
+  return directory / (name + std::string(kModelExtension));
+}
+
+absl::Status SaveModel(const Model& model, const std::filesystem::path& directory) {
+  const std::string file = SerializeModel(model);
+  RETURN_IF_ERROR(InContext("the data are too alike or too large for a sound model",
+                            ParseModel(file).status()));
+  return WriteFile(FileOfModel(model.name, directory), file);
 }
 
 absl::StatusOr<std::vector<Model>> LoadModels(const std::filesystem::path& directory) {

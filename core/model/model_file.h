@@ -15,6 +15,11 @@ inline constexpr std::string_view kModelExtension = ".model";
 [[nodiscard]] std::string SerializeModel(const Model& model);
 absl::StatusOr<Model> ParseModel(std::string_view file);
 
+[[nodiscard]] std::filesystem::path FileOfModel(const std::string& name,
+                                                const std::filesystem::path& directory);
+// Writes nothing that could not be loaded.
+absl::Status SaveModel(const Model& model, const std::filesystem::path& directory);
+
 // Every *.model file in `directory`, or the one file that it names; widest first.
 absl::StatusOr<std::vector<Model>> LoadModels(const std::filesystem::path& directory);
 

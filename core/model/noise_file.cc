@@ -14,7 +14,6 @@ constexpr FileKind kNoiseFile{.name = "earmark-noise", .version = 1, .failure = 
 
 // Every entry is weighed for every noisy recording, and is factorised when it is read.
 constexpr int kMostEntries = 128;
-constexpr Index kLargestDimension = 1024;
 
 absl::StatusOr<NoiseEntry> ReadEntry(const stored::NoiseEntry& entry) {
   const Index joined = entry.pairs().mean().cols();

@@ -17,6 +17,9 @@ inline constexpr Reason kInvalidModel{absl::StatusCode::kDataLoss, "INVALID_MODE
 
 enum class Precision : bool { kHalf, kSingle };
 
+// Of a voice's vector. The work of fitting and loading grows with its cube.
+inline constexpr Index kLargestDimension = 2048;
+
 // In place of an extent: any from 1 up.
 inline constexpr Index kAnyExtent = -1;
 

@@ -47,19 +47,21 @@ Gaussian NoiseEntry::Joint() const {
 }
 
 Vector NoiseEntry::Compensate(const Vector& noisy, const Gaussian& prior, Method method,
-                              int iterations) const {
+                              int iterations, const CompensationOptions& options) const {
   method = WithoutPmc(method);
   const bool usual = method == WithoutPmc(kDefaultMethod) && iterations == 1;
   std::shared_ptr<const Chain>& slot = usual ? chains_->usual : chains_->other;
+  const double prior_mark = prior.mean.sum() + prior.covariance.trace();
   std::shared_ptr<const Chain> chain;
   {
     const std::scoped_lock lock(chains_->mutex);
     chain = slot;
   }
   if (!chain || chain->method != method || chain->iterations != iterations ||
-      chain->prior_mean != prior.mean) {
-    const AffineMap map = FitChain(prior, PairMoments::FromJoint(Joint()), method, iterations);
-    chain = std::make_shared<const Chain>(method, iterations, prior.mean, map.linear.cast<float>(),
+      chain->prior_mark != prior_mark) {
+    const AffineMap map =
+        FitChain(prior, PairMoments::FromJoint(Joint()), method, iterations, options);
+    chain = std::make_shared<const Chain>(method, iterations, prior_mark, map.linear.cast<float>(),
                                           map.offset.cast<float>());
     const std::scoped_lock lock(chains_->mutex);
     slot = chain;

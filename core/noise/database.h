@@ -55,10 +55,10 @@ class NoiseEntry {
     return density_.LogLikelihood(noisy);
   }
 
-  // The chain is fitted on first use, which takes some milliseconds, and then kept. `prior` is
-  // that of the entry's extractor.
+  // The chain is fitted on first use, which takes some milliseconds, and then kept. `prior` and
+  // `options` are those of the entry's extractor.
   [[nodiscard]] Vector Compensate(const Vector& noisy, const Gaussian& prior, Method method,
-                                  int iterations) const;
+                                  int iterations, const CompensationOptions& options = {}) const;
 
   [[nodiscard]] const VectorKind& kind() const { return kind_; }
   [[nodiscard]] std::optional<float> snr_db() const { return snr_db_; }
@@ -69,9 +69,9 @@ class NoiseEntry {
   struct Chain {
     Method method;
     int iterations;
-    VectorD prior_mean;  // Tells a chain that was fitted under another model's prior.
-    Matrix linear;       // [R x R]
-    Vector offset;       // [R]
+    double prior_mark;  // Tells a chain that was fitted under another model's prior.
+    Matrix linear;      // [R x R]
+    Vector offset;      // [R]
   };
   // The default chain and the latest other one: callers cannot make the cache grow.
   struct Chains {

@@ -28,7 +28,7 @@ UbmAdapter::UbmAdapter(Gmm ubm, CepstrumMaker cepstra, std::vector<Matrix> voice
     const auto all =
         std::views::iota(0, static_cast<int>(voice.rows())) | std::ranges::to<FrameList>();
     Matrix features = cepstra_.Features(voice, all);
-    SubtractFromRows(cepstra_.ChannelOffset(SelectRows(features, LoudFrames(voice))), features);
+    cepstra_.Normalize(SelectRows(features, LoudFrames(voice)), features);
     // Every noisy request sums over these, so they are pruned harder than its own.
     posteriors_.push_back(ubm_.Align(features, {.sharpness = kUbmAlignment.sharpness, .beam = 1}));
   }

@@ -1,17 +1,50 @@
 #include "core/scoring/backend.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <ranges>
 
 #include "core/math/kernels.h"
+#include "core/math/moments.h"
 #include "core/math/symmetric.h"
 
 namespace earmark {
 namespace {
 
-// Σ_i shares_i row_iᵀ row_i.
-MatrixD Scatter(const Matrix& rows, const Vector& shares) {
-  return Product(Matrix(rows.transpose() * shares.asDiagonal()), rows).cast<double>();
+// Of the normalised vectors.
+struct Spread {
+  Moments within;
+  Moments voices;
+  Index speakers = 0;
+  Index vectors = 0;
+};
+
+Spread SpreadOf(const Backend& backend, const Sequence<SpeakerVectors>& speakers) {
+  const Matrix whitener = backend.whitener.transpose();
+  Spread spread;
+  for (std::size_t i = 0; i < speakers.size; ++i) {
+    const auto [vectors, weight] = speakers.at(i);
+    const Matrix units =
+        Product(vectors.rowwise() - backend.mean.transpose(), whitener).rowwise().normalized();
+    const RowVector voice = ColumnMeans(units);
+    spread.within.Add(units.rowwise() - voice, weight);
+    spread.voices.Add(voice, weight * static_cast<float>(units.rows()));
+    ++spread.speakers;
+    spread.vectors += units.rows();
+  }
+  return spread;
+}
+
+// False if `within` is degenerate. Both covariances are in the coordinates that `basis` gives.
+bool DiagonalizeTogether(const MatrixD& within, const MatrixD& between, const MatrixD& basis,
+                         Backend& backend) {
+  const std::optional<MatrixD> whitener = Whitener(within);
+  if (!whitener) return false;
+  const EigenSystem system = Diagonalize(*whitener * between * MatrixD(whitener->transpose()));
+  backend.basis = (system.vectors * *whitener * basis).cast<float>();
+  backend.between = system.values.cwiseMax(0).cast<float>();
+  return true;
 }
 
 }  // namespace
@@ -24,50 +57,77 @@ Vector Backend::Normalize(const Vector& raw) const {
 // variance 1, its log-likelihood ratio for values u and v is
 //   b/(2b + 1) uv - b²/(2(b + 1)(2b + 1)) (u² + v²) + log((b + 1)/√(2b + 1)).
 Projection Backend::Project(const Vector& normalized) const {
-  const Eigen::ArrayXf u = basis * (normalized.normalized() - centre);
+  Eigen::ArrayXf u = basis * (normalized.normalized() - centre);
   const auto b = between.array();
+  if (rescales) u /= std::sqrt((u.square() / (b + 1)).mean());
   const Eigen::ArrayXf agreement = b / (2 * b + 1);
   const float constant = ((b + 1).square() / (2 * b + 1)).log().sum() / 2;
   return {.coordinates = agreement.sqrt() * u,
           .bias = (constant - (agreement * b / (b + 1) * u.square()).sum()) / 2};
 }
 
-absl::StatusOr<Backend> TrainBackend(const Matrix& vectors, std::span<const int> speakers,
-                                     const Vector& weights, const BackendOptions& options) {
-  const Index dimension = vectors.cols();
-  const Vector shares = weights / weights.sum();
-  Backend backend{.mean = vectors.transpose() * shares};
-  const Matrix centred = vectors.rowwise() - backend.mean.transpose();
-  const std::optional<MatrixD> whitener =
-      Whitener(Shrink(Scatter(centred, shares), options.total_shrinkage));
-  if (vectors.rows() <= dimension || !whitener) {
-    return Error(kTooLittleData, "the back end needs more than {} different vectors, and has {}",
-                 dimension, vectors.rows());
-  }
-  backend.whitener = whitener->cast<float>();
-
-  Matrix units = Product(centred, Matrix(backend.whitener.transpose())).rowwise().normalized();
-  backend.centre = units.transpose() * shares;
-  units.rowwise() -= backend.centre.transpose();
-
-  const Index speaker_count = std::ranges::max(speakers) + 1;
-  Matrix voices = Matrix::Zero(speaker_count, dimension);
-  Vector voice_shares = Vector::Zero(speaker_count);
-  for (const auto [row, speaker] : std::views::enumerate(speakers)) {
-    voices.row(speaker) += shares[row] * units.row(row);
-    voice_shares[speaker] += shares[row];
-  }
-  voices.array().colwise() /= voice_shares.array().max(1e-30F);
+std::vector<SpeakerVectors> BySpeaker(const Matrix& vectors, std::span<const int> speakers) {
+  std::map<int, std::vector<int>> rows;
   for (const auto [row, speaker] : std::views::enumerate(speakers))
-    units.row(row) -= voices.row(speaker);
+    rows[speaker].push_back(static_cast<int>(row));
+  std::vector<SpeakerVectors> grouped;
+  for (const std::vector<int>& own : rows | std::views::values)
+    grouped.emplace_back(SelectRows(vectors, own));
+  return grouped;
+}
 
-  const std::optional<MatrixD> within =
-      Whitener(Shrink(Scatter(units, shares), options.within_shrinkage));
-  if (!within) return Error(kTooLittleData, "the back end needs speakers with two vectors or more");
-  const MatrixD between = Shrink(Scatter(voices, voice_shares), options.between_shrinkage);
-  const EigenSystem system = Diagonalize(*within * between * MatrixD(within->transpose()));
-  backend.basis = (system.vectors * *within).cast<float>();
-  backend.between = system.values.cwiseMax(0).cast<float>();
+absl::StatusOr<Backend> TrainBackend(const Sequence<SpeakerVectors>& speakers,
+                                     const BackendOptions& options) {
+  Moments raw;
+  Index count = 0;
+  for (std::size_t i = 0; i < speakers.size; ++i) {
+    const auto [vectors, weight] = speakers.at(i);
+    raw.Add(vectors, weight);
+    count += vectors.rows();
+  }
+  const Gaussian total = raw.Fit();
+  const Index dimension = total.mean.size();
+  const std::optional<MatrixD> whitener =
+      Whitener(Shrink(total.covariance, options.total_shrinkage));
+  if (count <= dimension || !whitener) {
+    return Error(kTooLittleData, "the back end needs more than {} different vectors, and has {}",
+                 dimension, count);
+  }
+  Backend backend{.mean = total.mean.cast<float>(), .whitener = whitener->cast<float>()};
+  const Spread spread = SpreadOf(backend, speakers);
+  const Gaussian voices = spread.voices.Fit();
+  backend.centre = voices.mean.cast<float>();
+  if (spread.vectors == spread.speakers ||
+      !DiagonalizeTogether(Shrink(spread.within.Fit().covariance, options.within_shrinkage),
+                           Shrink(voices.covariance, options.between_shrinkage),
+                           MatrixD::Identity(dimension, dimension), backend)) {
+    return Error(kTooLittleData, "the back end needs speakers with two vectors or more");
+  }
+  return backend;
+}
+
+Backend AdaptBackend(Backend backend, const Sequence<SpeakerVectors>& speakers) {
+  // What the model already knows counts as so many vectors, and speakers, for each dimension.
+  constexpr double kKnownVectors = 8;
+  constexpr double kKnownSpeakers = 2;
+  const Spread spread = SpreadOf(backend, speakers);
+  const MatrixD basis = backend.basis.cast<double>();
+  const auto blend = [&](const VectorD& known, const MatrixD& seen, Index count,
+                         double known_count) {
+    const double share =
+        static_cast<double>(count) /
+        (static_cast<double>(count) + known_count * static_cast<double>(known.size()));
+    MatrixD blended = share * basis * seen * MatrixD(basis.transpose());
+    blended.diagonal() += (1 - share) * known;
+    return blended;
+  };
+  const Gaussian voices = spread.voices.Fit();
+  backend.centre = voices.mean.cast<float>();
+  DiagonalizeTogether(
+      blend(VectorD::Ones(basis.rows()), spread.within.Fit().covariance,
+            spread.vectors - spread.speakers, kKnownVectors),
+      blend(backend.between.cast<double>(), voices.covariance, spread.speakers, kKnownSpeakers),
+      basis, backend);
   return backend;
 }
 

@@ -1,11 +1,12 @@
 // Two-covariance scoring, after Brümmer and de Villiers, "The speaker partitioning problem" (2010),
 // of vectors that are whitened and scaled to unit length. It works at any dimension.
 //
-// Legend: R the vectors' dimension.
+// Legend: R the vectors' dimension, and L that of the space in which they are scored.
 #pragma once
 
 #include <span>
 
+#include "core/base/sequence.h"
 #include "core/base/status.h"
 #include "core/math/matrix.h"
 
@@ -13,7 +14,7 @@ namespace earmark {
 
 // A voice made ready for scoring, so that a trial is one dot product.
 struct Projection {
-  Vector coordinates;  // [R]
+  Vector coordinates;  // [L]
   float bias = 0;
 };
 
@@ -24,10 +25,12 @@ struct Projection {
 
 struct Backend {
   Vector mean;      // [R]
-  Matrix whitener;  // [R x R]
-  Vector centre;    // [R] The mean of the unit vectors.
-  Matrix basis;     // [R x R] Makes the within-speaker covariance I, and the other diagonal.
-  Vector between;   // [R] That diagonal.
+  Matrix whitener;  // [L x R]
+  Vector centre;    // [L] The mean of the unit vectors.
+  Matrix basis;     // [L x L] Makes the within-speaker covariance I, and the other diagonal.
+  Vector between;   // [L] That diagonal.
+  // Whether a vector in the basis is scaled to the length that those two expect, as in Kaldi.
+  bool rescales = false;
 
   // Whitened, and of length 1.
   [[nodiscard]] Vector Normalize(const Vector& raw) const;
@@ -43,8 +46,20 @@ struct BackendOptions {
   double between_shrinkage = 0.1;
 };
 
-// `vectors` has a row for each of `speakers`, which are numbered from 0, and of `weights`.
-absl::StatusOr<Backend> TrainBackend(const Matrix& vectors, std::span<const int> speakers,
-                                     const Vector& weights, const BackendOptions& options = {});
+struct SpeakerVectors {
+  Matrix vectors;    // [any x R]
+  float weight = 1;  // Of each.
+};
+
+// Groups the rows of `vectors` by `speakers`, which has a number for each.
+[[nodiscard]] std::vector<SpeakerVectors> BySpeaker(const Matrix& vectors,
+                                                    std::span<const int> speakers);
+
+absl::StatusOr<Backend> TrainBackend(const Sequence<SpeakerVectors>& speakers,
+                                     const BackendOptions& options = {});
+
+// Moves the centre and both covariances toward those of other speakers, the further the more of
+// them there are.
+[[nodiscard]] Backend AdaptBackend(Backend backend, const Sequence<SpeakerVectors>& speakers);
 
 }  // namespace earmark

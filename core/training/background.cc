@@ -93,7 +93,7 @@ Audio JoinInALoop(const Pieces& pieces, int sample_rate_hz) {
 }  // namespace
 
 absl::StatusOr<Background> FindBackground(const Audio& recording, NoiseSource source,
-                                          const std::vector<Model>& models) {
+                                          std::span<const Model> models) {
   if (!AllFinite(Vector::Map(recording.samples.data(), std::ssize(recording.samples)))) {
     return Error(kNonFiniteAudio, "the audio has NaN or infinite samples");
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <span>
 
 #include "core/audio/audio.h"
 #include "core/base/status.h"
@@ -20,9 +20,9 @@ struct Background {
   NoiseSource source;
 };
 
-// `models` is widest first. With kEither, the pauses are taken if a speaker stands out. A silent
-// recording is an error.
+// `models` take audio, widest first. With kEither, the pauses are taken if a speaker stands out. A
+// silent recording is an error.
 absl::StatusOr<Background> FindBackground(const Audio& recording, NoiseSource source,
-                                          const std::vector<Model>& models);
+                                          std::span<const Model> models);
 
 }  // namespace earmark

@@ -3,9 +3,8 @@
 
 #include <span>
 
-#include "core/model/extractor.h"
-#include "core/noise/database.h"
-#include "core/training/sounds.h"
+#include "core/model/model.h"
+#include "core/training/recipe.h"
 
 namespace earmark {
 
@@ -27,9 +26,11 @@ class NoiseLearner {
   // must outlive the result.
   static absl::StatusOr<NoiseLearner> Create(const Extractor& extractor, std::span<const Cut> cuts);
 
-  // An entry without PMC and one with it, for each SNR.
+  // An entry without PMC and one with it if the extractor has PMC, for each SNR.
   absl::StatusOr<std::vector<NoiseEntry>> Learn(const Noise& noise, std::span<const float> snrs_db,
                                                 const Random& random) const;
+
+  [[nodiscard]] const Matrix& clean() const { return clean_; }
 
  private:
   NoiseLearner(const Extractor& extractor, std::span<const Cut> cuts);
@@ -39,7 +40,19 @@ class NoiseLearner {
   Matrix clean_;
 };
 
-// The entries, one without PMC and one with it, that pool all those of `models` evenly.
-absl::StatusOr<std::vector<NoiseEntry>> PoolEntries(std::span<const NoiseModel> models);
+// A noise model for each of the sounds' noises, and one that pools them all evenly.
+absl::StatusOr<std::vector<NoiseModel>> LearnDatabase(const format::v1::NoiseDatabase& recipe,
+                                                      const NoiseLearner& learner,
+                                                      const Sounds& sounds, const Random& random);
+
+// Speech that a model was not trained on has a channel of its own, which is no part of the noise.
+// Left in the means, it would be added to every compensated vector, and make all voices more alike.
+absl::StatusOr<NoiseEntry> Recentred(const NoiseEntry& entry, const Gaussian& prior);
+
+// Rounds it as it will be stored, so that all that is fitted later sees what the server will.
+absl::Status SetPrior(const Gaussian& prior, Model& model);
+
+// A noisy vector once the default chain of the model's closest noise has moved it.
+[[nodiscard]] Vector AsServed(const Vector& noisy, bool pmc_applied, const Model& model);
 
 }  // namespace earmark

@@ -15,6 +15,7 @@
 #include "core/base/files.h"
 #include "core/model/extractor_file.h"
 #include "core/training/synthetic.h"
+#include "default_recipe.h"
 
 namespace earmark {
 namespace {
@@ -57,6 +58,7 @@ absl::Status Validate(const Recipe& recipe) {
   check("cut_seconds", augmentation.cut_seconds(), 2, 60);
   check("the number of speeds", augmentation.speeds_size(), 1, 20);
   for (const float speed : augmentation.speeds()) check("speeds", speed, 0.5, 2);
+  check("synthetic_rooms", augmentation.synthetic_rooms(), 0, 1000);
   check("channel_copies", augmentation.channel_copies(), 0, 20);
   for (const auto& weight : recipe.speaker_weights()) check("weight", weight.weight(), 1e-3, 1e3);
   check("the number of noises", database.noises_size(), 1, 100);
@@ -129,11 +131,19 @@ absl::StatusOr<Recipe> ReadRecipe(const std::filesystem::path& file) {
   return recipe;
 }
 
+Recipe DefaultRecipe() {
+  Recipe recipe;
+  google::protobuf::TextFormat::ParseFromString(kDefaultRecipe, &recipe);
+  return recipe;
+}
+
 absl::StatusOr<RecipeSounds> LoadSounds(const Recipe& recipe, const std::filesystem::path& data,
                                         const Corpus& corpus, Random random) {
   const int rate = corpus.cuts.front().sample_rate_hz;
   RecipeSounds sounds;
   ASSIGN_OR_RETURN(sounds.training.rooms, LoadMatching(recipe.augmentation().rooms(), data, rate));
+  for (int i = 0; i < recipe.augmentation().synthetic_rooms(); ++i)
+    sounds.training.rooms.push_back(SyntheticRoom(rate, random));
   ASSIGN_OR_RETURN(sounds.training.devices,
                    LoadMatching(recipe.augmentation().devices(), data, rate));
   ASSIGN_OR_RETURN(sounds.calibration_noises,

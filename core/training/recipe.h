@@ -16,6 +16,9 @@ inline constexpr Reason kInvalidRecipe{absl::StatusCode::kInvalidArgument, "INVA
 // Parses and validates a recipe, so that a mistake shows before the work starts.
 absl::StatusOr<Recipe> ReadRecipe(const std::filesystem::path& file);
 
+// models/recipes/default.txtpb, which names no file and no speech.
+[[nodiscard]] Recipe DefaultRecipe();
+
 // The recordings that a recipe names, at one sample rate.
 struct RecipeSounds {
   // With the database's noises.

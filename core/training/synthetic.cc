@@ -104,4 +104,18 @@ Audio Drone(double seconds, int sample_rate_hz, Random& random) {
   return drone;
 }
 
+Audio SyntheticRoom(int sample_rate_hz, Random& random) {
+  constexpr float kSixtyDb = 6.9F;
+  const auto rate = static_cast<float>(sample_rate_hz);
+  const auto length = static_cast<Index>(rate * Between(random, 0.15, 0.8));
+  const auto first_echo = static_cast<Index>(rate * Between(random, 0.002, 0.015));
+  Audio room{.samples = std::vector<float>(length), .sample_rate_hz = sample_rate_hz};
+  auto response = Samples::Map(room.samples.data(), length);
+  response = Samples::LinSpaced(length, 0, -kSixtyDb).exp() *
+             Samples::NullaryExpr(length, [&] { return random.Uniform(-0.1, 0.1); });
+  response.head(first_echo) = 0;
+  response[0] = 1;
+  return room;
+}
+
 }  // namespace earmark

@@ -12,4 +12,7 @@ namespace earmark {
 // A steady noise, as of a fan or a motor: a coloured hiss, and often tones on top.
 [[nodiscard]] Audio Drone(double seconds, int sample_rate_hz, Random& random);
 
+// A room's impulse response: the direct sound, and then echoes that die away.
+[[nodiscard]] Audio SyntheticRoom(int sample_rate_hz, Random& random);
+
 }  // namespace earmark

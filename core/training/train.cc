@@ -1,54 +1,89 @@
 #include "core/training/train.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
+#include <functional>
 #include <print>
 #include <ranges>
 #include <utility>
 
 #include "core/base/files.h"
-#include "core/base/parallel.h"
-#include "core/math/symmetric.h"
+#include "core/data/sexes.h"
 #include "core/model/model_file.h"
 #include "core/training/calibrate.h"
+#include "core/training/coverage.h"
 #include "core/training/detector.h"
 #include "core/training/extractor.h"
 #include "core/training/noise_learning.h"
+#include "core/training/work_folder.h"
 
 namespace earmark {
 namespace {
 
+namespace fs = std::filesystem;
+
+using SpeakerFilter = std::function<bool(const std::string&)>;
+
 int RateOf(const ModelRecipe& recipe) { return recipe.features().sample_rate_hz(); }
 
-Gaussian FitPrior(const Views& views, const Matrix& vectors) {
-  std::vector<int> clean;
-  for (int i = 0; i < vectors.rows(); ++i) {
-    if (views[i].kind == Views::Kind::kClean) clean.push_back(i);
-  }
-  const Gaussian prior = FitGaussian(SelectRows(vectors, clean));
-  // Rounded as it will be stored, so that all that is fitted later sees what the server will.
-  return {
-      .mean = prior.mean.cast<float>().cast<double>(),
-      .covariance = Unpack(Pack(prior.covariance.cast<float>()), vectors.cols()).cast<double>()};
+absl::StatusOr<SpeakerFilter> SpeakersOf(const ModelRecipe& recipe, const fs::path& directory) {
+  if (recipe.sex() == format::v1::SEX_UNSPECIFIED) return [](const std::string&) { return true; };
+  ASSIGN_OR_RETURN(auto sexes, ReadSexes(directory));
+  const char wanted = recipe.sex() == format::v1::SEX_MALE ? 'm' : 'f';
+  std::erase_if(sexes, [&](const auto& entry) { return entry.second != wanted; });
+  return [sexes = std::move(sexes)](const std::string& speaker) { return sexes.contains(speaker); };
 }
 
-absl::StatusOr<std::vector<NoiseModel>> LearnDatabase(const format::v1::NoiseDatabase& recipe,
-                                                      const Extractor& extractor,
-                                                      const Corpus& corpus, const Sounds& sounds,
-                                                      const Random& random) {
-  ASSIGN_OR_RETURN(
-      const NoiseLearner learner,
-      NoiseLearner::Create(extractor, std::span(corpus.cuts) | std::views::take(recipe.pairs())));
-  const std::vector<float> snrs_db(std::from_range, recipe.snrs_db());
-  std::vector<NoiseModel> models;
-  for (const Noise& noise : sounds.noises) {
-    ASSIGN_OR_RETURN(std::vector<NoiseEntry> entries,
-                     learner.Learn(noise, snrs_db, random.Fork(noise.name)));
-    models.emplace_back(noise.name, std::move(entries));
+// The speech that one model is trained and calibrated on.
+struct Material {
+  Corpus training;
+  CalibrationSet calibration;
+};
+
+absl::StatusOr<Material> MaterialOf(const Recipe& recipe, const ModelRecipe& model,
+                                    const fs::path& data, const Corpus& all) {
+  ASSIGN_OR_RETURN(const SpeakerFilter suits, SpeakersOf(model, data / recipe.speech()));
+  Material material{.training = all.At(RateOf(model)).OfSpeakers(suits)};
+  if (material.training.cuts.empty())
+    return Error(kTooLittleData, "no recording is by a speaker whom spk2gender gives that sex");
+  if (!recipe.calibration_speech().empty()) {
+    const fs::path directory = data / recipe.calibration_speech();
+    ASSIGN_OR_RETURN(const SpeakerFilter wanted, SpeakersOf(model, directory));
+    ASSIGN_OR_RETURN(material.calibration, CalibrationSet::Load(directory, RateOf(model), wanted));
+    return material;
   }
-  ASSIGN_OR_RETURN(std::vector<NoiseEntry> pooled, PoolEntries(models));
-  models.emplace_back("pooled", std::move(pooled));
-  return models;
+  ASSIGN_OR_RETURN(const std::set<std::string> held_out,
+                   HoldOut(material.training.SpeakersHeard(), Random(recipe.seed())));
+  const SpeakerFilter is_held_out = [&](const auto& speaker) { return held_out.contains(speaker); };
+  ASSIGN_OR_RETURN(material.calibration,
+                   CalibrationSet::Draw(material.training.OfSpeakers(is_held_out)));
+  material.training = material.training.OfSpeakers(std::not_fn(is_held_out));
+  return material;
+}
+
+// Each covariance needs twice as many cuts as it has dimensions.
+absl::Status CheckEnough(const Recipe& recipe, const ModelRecipe& model, const Corpus& corpus) {
+  const std::size_t needed = 2UZ * model.rank();
+  if (corpus.cuts.size() >= needed) return absl::OkStatus();
+  const float cut_seconds = recipe.augmentation().cut_seconds();
+  return Error(kTooLittleData,
+               "rank {} needs {} cuts of up to {} s, or about {:.0f} minutes of speech, beside the "
+               "speakers that it is calibrated on; there are {}. Add speech, or lower the rank",
+               model.rank(), needed, cut_seconds,
+               std::ceil(static_cast<float>(needed) * cut_seconds / 60), corpus.cuts.size());
+}
+
+Gaussian FitPrior(const Views& views, const Sequence<Matrix>& vectors) {
+  Moments moments;
+  for (const auto& [speaker, own] : std::views::enumerate(views.BySpeaker())) {
+    std::vector<int> clean;
+    for (const auto [row, view] : std::views::enumerate(own)) {
+      if (views[view].kind == Views::Kind::kClean) clean.push_back(static_cast<int>(row));
+    }
+    moments.Add(SelectRows(vectors.at(speaker), clean));
+  }
+  return moments.Fit();
 }
 
 float WeightOf(const std::string& speaker, const Recipe& recipe) {
@@ -61,81 +96,95 @@ float WeightOf(const std::string& speaker, const Recipe& recipe) {
 // The back end sees the noisy views as they will be served, compensated, and so learns to ignore
 // what compensation leaves behind.
 absl::StatusOr<Backend> FitBackend(const Recipe& recipe, const Corpus& corpus, const Views& views,
-                                   Matrix vectors, const Model& model) {
-  const std::vector<const NoiseModel*> database(
-      std::from_range,
-      model.noise_models | std::views::transform([](const auto& noise) { return &noise; }));
-  const VectorKind with_pmc{.extractor_fingerprint = model.extractor.fingerprint,
-                            .pmc_applied = true};
-  std::vector<int> speakers(views.size());
-  Vector weights(views.size());
-  ParallelFor(views.size(), [&](std::size_t i) {
-    const auto row = static_cast<Index>(i);
-    speakers[i] = views[i].speaker;
-    weights[row] = WeightOf(corpus.speakers[views[i].cut->speaker], recipe);
-    if (views[i].kind != Views::Kind::kNoisy) return;
-    const Vector noisy = vectors.row(row);
-    if (const auto closest = ClosestNoise(noisy, with_pmc, database, model.clean)) {
-      vectors.row(row) = closest->entry->Compensate(noisy, model.prior, kDefaultMethod, 1);
+                                   const Sequence<Matrix>& vectors, const Model& model) {
+  const std::vector<std::vector<std::size_t>> by_speaker = views.BySpeaker();
+  const auto served = [&](std::size_t speaker) {
+    Matrix own = vectors.at(speaker);
+    for (const auto [row, view] : std::views::enumerate(by_speaker[speaker])) {
+      if (views[view].kind == Views::Kind::kNoisy)
+        own.row(row) = AsServed(own.row(row), /*pmc_applied=*/true, model);
     }
-  });
-  return TrainBackend(vectors, speakers, weights);
+    const std::string& name = corpus.speakers[views[by_speaker[speaker].front()].cut->speaker];
+    return SpeakerVectors{.vectors = std::move(own), .weight = WeightOf(name, recipe)};
+  };
+  return TrainBackend({.size = vectors.size, .at = served});
 }
 
 absl::StatusOr<Model> TrainModel(const Recipe& recipe, const ModelRecipe& model_recipe,
-                                 const Corpus& corpus, const RecipeSounds& sounds,
-                                 const CalibrationSet& calibration_set, const Random& random) {
+                                 const fs::path& data, const Corpus& all, const fs::path& folder) {
+  ASSIGN_OR_RETURN(const Material material, MaterialOf(recipe, model_recipe, data, all));
+  const Corpus& corpus = material.training;
+  RETURN_IF_ERROR(CheckEnough(recipe, model_recipe, corpus));
+  ASSIGN_OR_RETURN(const RecipeSounds sounds,
+                   LoadSounds(recipe, data, corpus, Random(recipe.seed()).Fork("sounds")));
+  const Random random = Random(recipe.seed()).Fork(model_recipe.name());
+
   const Views views(corpus, sounds.training, recipe.augmentation(), random.Fork("views"));
-  ASSIGN_OR_RETURN(TrainedExtractor trained, TrainExtractor(model_recipe, corpus, views, random));
-  Model model{.name = model_recipe.name(),
-              .extractor = std::move(trained.extractor),
-              .prior = FitPrior(views, trained.vectors)};
-  ASSIGN_OR_RETURN(model.clean, Density::Create(model.prior));
+  ASSIGN_OR_RETURN(TrainedExtractor trained,
+                   TrainExtractor(model_recipe, corpus, views, folder, random));
+  Model model{.name = model_recipe.name(), .extractor = std::move(trained.extractor)};
+  RETURN_IF_ERROR(SetPrior(FitPrior(views, trained.vectors), model));
   // Telling speech from noise is no part of what the calibration's noises are held out from.
   Sounds all_sounds = sounds.training;
   all_sounds.noises.push_back({.recordings = sounds.calibration_noises});
   model.detector = TrainDetector(model.extractor.mel(), corpus, all_sounds,
                                  recipe.detector_examples(), random.Fork("detector"));
-  ASSIGN_OR_RETURN(model.noise_models,
-                   LearnDatabase(recipe.noise_database(), model.extractor, corpus, sounds.training,
-                                 random.Fork("database")));
-  ASSIGN_OR_RETURN(model.backend,
-                   FitBackend(recipe, corpus, views, std::move(trained.vectors), model));
-  RETURN_IF_ERROR(Calibrate(calibration_set, sounds, random.Fork("calibration"), model));
+  const auto pairs = std::span(corpus.cuts) | std::views::take(recipe.noise_database().pairs());
+  ASSIGN_OR_RETURN(const NoiseLearner learner, NoiseLearner::Create(model.extractor, pairs));
+  ASSIGN_OR_RETURN(model.noise_models, LearnDatabase(recipe.noise_database(), learner,
+                                                     sounds.training, random.Fork("database")));
+  ASSIGN_OR_RETURN(model.backend, FitBackend(recipe, corpus, views, trained.vectors, model));
+  RETURN_IF_ERROR(
+      Calibrate(material.calibration, sounds, Channels::kAny, random.Fork("calibration"), model));
   return model;
+}
+
+absl::Status TrainAll(const Recipe& recipe, const fs::path& data,
+                      std::span<const Utterance> utterances, const fs::path& work,
+                      const fs::path& output) {
+  const auto rates = recipe.models() | std::views::transform(RateOf);
+  ASSIGN_OR_RETURN(const Corpus corpus,
+                   Corpus::Load(utterances,
+                                {.sample_rate_hz = std::ranges::max(rates),
+                                 .cut_seconds = recipe.augmentation().cut_seconds(),
+                                 .journal = work / "speech"},
+                                Random(recipe.seed()).Fork("corpus")));
+  std::println(stderr, "{:.1f} hours of speech by {} speakers", corpus.seconds() / 3600,
+               corpus.SpeakersHeard().size());
+
+  for (const ModelRecipe& wanted : recipe.models()) {
+    const fs::path folder = work / (wanted.name() + ".parts");
+    const fs::path done = work / (wanted.name() + ".done");
+    if (fs::exists(done) && fs::exists(FileOfModel(wanted.name(), output))) continue;
+    if (RateOf(wanted) > std::ranges::min(rates) && !FillsBand(corpus.At(RateOf(wanted)))) {
+      std::println(stderr, "{}: left out, as the speech does not fill its band", wanted.name());
+      continue;
+    }
+    std::println(stderr, "Training {}", wanted.name());
+    ASSIGN_OR_RETURN(const Model model,
+                     InContext(wanted.name(), TrainModel(recipe, wanted, data, corpus, folder)));
+    RETURN_IF_ERROR(SaveModel(model, output));
+    RETURN_IF_ERROR(WriteFile(done, ""));
+    fs::remove_all(folder);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::Status Train(const Recipe& recipe, const std::filesystem::path& data,
-                   const std::filesystem::path& output) {
-  // Widest first, so that the speech is decoded once and then only ever loses bandwidth.
-  std::vector<ModelRecipe> models(std::from_range, recipe.models());
-  std::ranges::stable_sort(models, std::greater(), RateOf);
-  const Random random(recipe.seed());
-
+absl::Status Train(const Recipe& recipe, const fs::path& data, const fs::path& output) {
   ASSIGN_OR_RETURN(const std::vector<Utterance> utterances, ReadDataSet(data / recipe.speech()));
-  ASSIGN_OR_RETURN(
-      const CalibrationSet calibration_set,
-      CalibrationSet::Load(data / recipe.calibration_speech(), RateOf(models.front())));
-  ASSIGN_OR_RETURN(Corpus corpus,
-                   Corpus::Load(utterances, RateOf(models.front()),
-                                recipe.augmentation().cut_seconds(), random.Fork("corpus")));
-  if (corpus.cuts.empty())
-    return Error(kTooLittleData, "{} has no second of sound", recipe.speech());
-
-  for (const ModelRecipe& model_recipe : models) {
-    std::println(stderr, "Training {}", model_recipe.name());
-    corpus.Resample(RateOf(model_recipe));
-    ASSIGN_OR_RETURN(const RecipeSounds sounds,
-                     LoadSounds(recipe, data, corpus, random.Fork("sounds")));
-    ASSIGN_OR_RETURN(const Model model,
-                     TrainModel(recipe, model_recipe, corpus, sounds, calibration_set,
-                                random.Fork(model_recipe.name())));
-    RETURN_IF_ERROR(
-        WriteFile(output / (model.name + std::string(kModelExtension)), SerializeModel(model)));
+  if (!recipe.calibration_speech().empty())
+    RETURN_IF_ERROR(ReadDataSet(data / recipe.calibration_speech()).status());
+  const WorkFolder work(output, recipe, utterances);
+  const absl::Status status = TrainAll(recipe, data, utterances, work.path(), output);
+  // The work holds voices, so it is kept only for a run that could go on with it.
+  if (ReasonOf(status) == kFileError.name) {
+    std::println(stderr, "{} holds the speech and the work so far", work.path().string());
+  } else {
+    fs::remove_all(work.path());
   }
-  return absl::OkStatus();
+  return status;
 }
 
 }  // namespace earmark

@@ -1,6 +1,8 @@
 #include "core/training/views.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <ranges>
 
 #include "core/training/augment.h"
@@ -21,6 +23,12 @@ Views::Views(const Corpus& corpus, const Sounds& sounds,
   }
   // Any leading part of the views is then a fair sample.
   std::ranges::shuffle(views_, random.engine());
+}
+
+std::vector<std::vector<std::size_t>> Views::BySpeaker() const {
+  std::map<int, std::vector<std::size_t>> by_speaker;
+  for (std::size_t i = 0; i < views_.size(); ++i) by_speaker[views_[i].speaker].push_back(i);
+  return {std::from_range, by_speaker | std::views::values | std::views::as_rvalue};
 }
 
 Audio Views::Play(std::size_t index) const {

@@ -28,6 +28,9 @@ class Views {
   [[nodiscard]] std::size_t size() const { return views_.size(); }
   [[nodiscard]] const View& operator[](std::size_t index) const { return views_[index]; }
 
+  // For each speaker, the numbers of their views.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> BySpeaker() const;
+
   // Thread-safe, and the same on every call.
   [[nodiscard]] Audio Play(std::size_t index) const;
 

@@ -16,8 +16,8 @@
 #include <unistd.h>
 
 #include "core/base/checks.h"
+#include "core/base/digest.h"
 #include "core/base/files.h"
-#include "server/base/digest.h"
 
 namespace earmark::server {
 namespace {

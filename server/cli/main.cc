@@ -1,5 +1,9 @@
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "server/auth/keyring.h"
 #include "server/base/log.h"
@@ -9,6 +13,9 @@ namespace earmark::server {
 namespace {
 
 int AddKey(const Flags& flags) {
+  // The shell has made the file that the key is printed to readable by all.
+  if (std::error_code no_file; std::filesystem::is_regular_file("/dev/stdout", no_file))
+    fchmod(STDOUT_FILENO, S_IRUSR | S_IWUSR);
   const absl::StatusOr<std::string> key = Keyring::AddKey(flags.keys, *flags.new_key);
   if (key.ok() && std::cout << *key << '\n' << std::flush) return EXIT_SUCCESS;
   std::cerr << "earmark-server: "

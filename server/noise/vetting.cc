@@ -61,7 +61,8 @@ absl::Status Rehearse(const NoiseEntry& entry, const Model& model, const Engine&
   int trials = 0;
   int accepted = 0;
   for (const Vector& stranger : strangers) {
-    const v1::Voiceprint voiceprint = VoiceprintOf(stranger, model, entry.kind().pmc_applied);
+    const v1::Voiceprint voiceprint =
+        VoiceprintOf(stranger + model.offset, model, entry.kind().pmc_applied);
     const absl::StatusOr<Side> side = engine.Open(std::cref(voiceprint));
     if (!side.ok()) return Error(kInvalidNoiseModel, "it describes vectors that no audio gives");
     ASSIGN_OR_RETURN(const Embedding probe, Embed(*side, model, options));

@@ -14,9 +14,9 @@
 #include <grpcpp/support/byte_buffer.h>
 
 #include "core/base/checks.h"
+#include "core/base/digest.h"
 #include "google/rpc/error_details.pb.h"
 #include "google/rpc/status.pb.h"
-#include "server/base/digest.h"
 #include "server/rpc/coroutine.h"
 #include "server/service/service.h"
 #include "server/service/stream_session.h"

@@ -80,8 +80,9 @@ absl::StatusOr<TrialOptions> FromMessage(const v1::TrialOptions& options) {
   TrialOptions trial{.model = options.model(), .noise_model = options.noise_model()};
   if (options.has_false_accept_rate()) trial.false_accept_rate = options.false_accept_rate();
   if (options.has_iterations()) trial.iterations = options.iterations();
-  if (options.method() != v1::Compensation::METHOD_UNSPECIFIED) {
-    ASSIGN_OR_RETURN(trial.method, FromEnum(kMethods, options.method(), "options.method"));
+  if (options.compensation() != v1::Compensation::METHOD_UNSPECIFIED) {
+    ASSIGN_OR_RETURN(trial.method,
+                     FromEnum(kMethods, options.compensation(), "options.compensation"));
   }
   return trial;
 }

@@ -9,9 +9,9 @@
 #include <google/protobuf/util/time_util.h>
 
 #include "core/base/checks.h"
+#include "core/base/digest.h"
 #include "core/engine/one_voice.h"
 #include "core/engine/voiceprints.h"
-#include "server/base/digest.h"
 #include "server/service/messages.h"
 #include "server/service/scoring.h"
 

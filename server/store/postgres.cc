@@ -8,7 +8,7 @@
 #include <libpq-fe.h>
 #include <poll.h>
 
-#include "server/base/digest.h"
+#include "core/base/digest.h"
 #include "server/store/schema.h"
 
 namespace earmark::server {

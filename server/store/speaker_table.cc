@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "server/base/digest.h"
+#include "core/base/digest.h"
 
 namespace earmark::server {
 namespace {

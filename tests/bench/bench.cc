@@ -29,7 +29,8 @@ const Engine& Shipped() {
 }
 
 const Model& Widest() { return Shipped().models().front(); }
-const UbmAdapter& Adapter() { return Widest().extractor.front_end.adapter(); }
+const OwnExtractor& Parts() { return std::get<OwnExtractor>(Widest().extractor.kind); }
+const UbmAdapter& Adapter() { return Parts().front_end.adapter(); }
 
 // One noisy recording as each stage receives it.
 struct Request {
@@ -40,7 +41,7 @@ struct Request {
   Matrix power = ScaleToUnitVoice(spectra.power);
   Matrix features = Adapter().cepstra().VoiceFeatures(power, LoudFrames(power));
   CentredStatistics statistics = CollectCentred(Adapter().ubm(), features);
-  Vector adapted = Widest().extractor.Extract(power, true);
+  Vector adapted = Parts().total_variability.Extract(Parts().front_end.Collect(power, true));
 };
 
 // What a stage cannot do without.
@@ -149,9 +150,8 @@ void AddStages() {
   });
   AddStage("Alignment", AlignmentCost,
            [](const Request& r) { return CollectCentred(Adapter().ubm(), r.features); });
-  AddStage("Ivector", IvectorCost, [](const Request& r) {
-    return Widest().extractor.total_variability.Extract(r.statistics);
-  });
+  AddStage("Ivector", IvectorCost,
+           [](const Request& r) { return Parts().total_variability.Extract(r.statistics); });
   AddStage("SelectionAndChain", SelectionCost, SelectAndCompensate);
 }
 

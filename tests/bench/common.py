@@ -31,6 +31,13 @@ def best_seconds(work, budget=0.3):
     return min(times)
 
 
+def time_and_memory(work, *command):
+    """In seconds, and in MB at the peak."""
+    run("/usr/bin/time", "--format=%e %M", "--output", work / "time", *command)
+    seconds, kilobytes = map(float, (work / "time").read_text().split())
+    return seconds, kilobytes * 1024 / 1e6
+
+
 def cpu_seconds(pid):
     """Of a process and the children that it has now."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
@@ -87,6 +94,16 @@ def listed(file):
     return [line.split() for line in file.read_text().splitlines()]
 
 
+def convert(sources_and_targets, *options):
+    """Forty at a time, because starting FFmpeg takes longer than converting a file."""
+    for first in range(0, len(sources_and_targets), 40):
+        inputs, outputs = [], []
+        for place, (source, target) in enumerate(sources_and_targets[first : first + 40]):
+            inputs += ["-i", source]
+            outputs += ["-map", str(place), *options, target]
+        run("ffmpeg", "-nostdin", "-y", "-v", "error", *inputs, *outputs)
+
+
 def wav_copy(work, part, every):
     """A data set of 16-bit WAV copies of every so-manieth recording in a part of shared/speech."""
     source, folder = SHARED / "speech" / part, work / f"{part}-{every}"
@@ -94,11 +111,6 @@ def wav_copy(work, part, every):
         return folder
     folder.mkdir(exist_ok=True)
     chosen = listed(source / "wav.scp")[::every]
-    for first in range(0, len(chosen), 40):  # Starting FFmpeg takes longer than converting a file.
-        inputs, outputs = [], []
-        for place, (name, path) in enumerate(chosen[first : first + 40]):
-            inputs += ["-i", source / path]
-            outputs += ["-map", str(place), "-ar", str(RATE), folder / f"{name}.wav"]
-        run("ffmpeg", "-nostdin", "-y", "-v", "error", *inputs, *outputs)
+    convert([(source / path, folder / f"{name}.wav") for name, path in chosen], "-ar", str(RATE))
     (folder / "wav.scp").write_text("".join(f"{name} {folder / name}.wav\n" for name, _ in chosen))
     return folder

@@ -30,7 +30,8 @@ Gmm FitUbm(const std::vector<Matrix>& features, int components, const CepstrumOp
 std::string Fit(const std::vector<Utterance>& utterances, int components, int rank) {
   Model model = std::move(LoadModels(ShippedModelsDirectory()).value().front());
   const MelAnalyzer mel = model.extractor.mel();
-  const UbmAdapter shipped = model.extractor.front_end.adapter();
+  auto& [front_end, total_variability] = std::get<OwnExtractor>(model.extractor.kind);
+  const UbmAdapter shipped = front_end.adapter();
   const std::vector<Matrix> features = ParallelMap(utterances.size(), [&](std::size_t i) {
     const Matrix power = VoicePower(mel, LoadAudio(utterances[i]).value());
     return shipped.cepstra().VoiceFeatures(power, LoudFrames(power));
@@ -39,13 +40,16 @@ std::string Fit(const std::vector<Utterance>& utterances, int components, int ra
   const Gmm ubm = FitUbm(features, components, shipped.cepstra().options());
   const std::vector<CentredStatistics> statistics =
       ParallelMap(features.size(), [&](std::size_t i) { return CollectCentred(ubm, features[i]); });
-  model.extractor.front_end = {{.mel = mel, .cepstra = shipped.cepstra()}, ubm, shipped.voices()};
-  model.extractor.total_variability = TrainTotalVariability(statistics, rank, 5, Random(0));
-  const Matrix vectors = Stack(ParallelMap(statistics.size(), [&](std::size_t i) {
-    return model.extractor.total_variability.Extract(statistics[i]);
-  }));
+  front_end = {{.mel = mel, .cepstra = shipped.cepstra()}, ubm, shipped.voices()};
+  Matrix loadings = RandomLoadings(statistics.front(), rank, Random(0));
+  for (int round = 0; round < 5; ++round)
+    loadings = ImproveLoadings(loadings, SequenceOf(statistics));
+  total_variability = {ByteMatrix(loadings), components};
+  const Matrix vectors = Stack(ParallelMap(
+      statistics.size(), [&](std::size_t i) { return total_variability.Extract(statistics[i]); }));
 
   model.noise_models.clear();
+  model.offset = Vector::Zero(rank);
   model.prior = {.mean = VectorD::Zero(rank), .covariance = MatrixD::Identity(rank, rank)};
   model.backend = {.mean = vectors.colwise().mean(),
                    .whitener = Matrix::Identity(rank, rank),

@@ -18,6 +18,7 @@ from common import (
     recording,
     row,
     seconds_of,
+    time_and_memory,
 )
 from harness import CARLO, JUNE, ROOT, run, speech, wav
 
@@ -53,7 +54,7 @@ def rpcs(work):
         with_audio = {
             "Verify": judged(lambda file: client.verify("june", file)),
             "StreamVerify": judged(stream),
-            "Compare": judged(lambda file: client.compare(file, file)),
+            "Compare": judged(lambda file: client.compare(voice, file)),
             "Identify": judged(client.identify),
             "BatchScore": lambda file: client.batch_score([voice], [file]),
             "Extract": client.extract,
@@ -118,10 +119,7 @@ def fitting_commands(work):
         ["papers", *recipe],
         ["train", *recipe, "--output", work / "models"],
     ]:
-        timer = ["/usr/bin/time", "--format=%e %M", "--output", work / "time"]
-        run(*timer, EARMARK_MODEL, command, *words)
-        seconds, kilobytes = map(float, (work / "time").read_text().split())
-        row(command, seconds, kilobytes * 1024 / 1e6)
+        row(command, *time_and_memory(work, EARMARK_MODEL, command, *words))
 
     with one_core_server() as server, earmark.Client(server.address) as client:
         row(

@@ -1,12 +1,15 @@
 """Fails if a refusal takes a second or has another reason, or if the server does not go on."""
 
+import functools
 import tempfile
 import time
 from pathlib import Path
 
+import grpc
 import numpy as np
 
 import earmark
+from earmark._errors import as_earmark_error
 from harness import JUNE, Server, run, speech, wav
 
 MIB = 1 << 20
@@ -29,7 +32,6 @@ def silence(folder, seconds, rate, channels, options):
 
 def recordings(folder):
     yield "33 MiB", bytes(33 * MIB), "RESOURCE_EXHAUSTED"
-    yield "500 MiB", bytes(500 * MIB), "RESOURCE_EXHAUSTED"
     yield "601 s of WAV", wav(speech(JUNE, 601)), OVER
     yield (
         "69 min of mu-law",
@@ -62,7 +64,14 @@ def recordings(folder):
     yield "186 h of AMR pauses", b"#!AMR\n" + b"\x7c" * (31 * MIB), OVER
 
 
-def cases(client, folder):
+def send_unread(address, message):
+    """Without the client, which would take longer to copy it than the server takes to refuse."""
+    with as_earmark_error(), grpc.insecure_channel(address) as channel:
+        channel.unary_unary("/earmark.v1.EarmarkService/Verify")(message)
+
+
+def cases(client, address, folder):
+    yield "500 MiB", functools.partial(send_unread, address, bytes(500 * MIB)), "RESOURCE_EXHAUSTED"
     for name, recording, reason in recordings(folder):
         yield name, lambda recording=recording: client.verify("june", recording), reason
     raw = client.extract(wav(speech(JUNE, 5))).recordings[0].vectors[0]
@@ -83,7 +92,7 @@ def measure(_work):
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), launcher=cap) as server:
         client = earmark.Client(server.address)
         client.enroll("june", wav(speech(JUNE, 20)))
-        for name, call, expected in cases(client, Path(folder)):
+        for name, call, expected in cases(client, server.address, Path(folder)):
             start = time.monotonic()
             try:
                 call()

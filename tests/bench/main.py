@@ -14,6 +14,7 @@ import interfaces
 import kaldi
 import limits
 import million
+import own_data
 import serving
 import stages
 
@@ -26,6 +27,9 @@ PARTS = {
     "rpcs": interfaces.rpcs,
     "commands": interfaces.commands,
     "fitting": interfaces.fitting_commands,
+    "growth": own_data.growth,
+    "adaptation": own_data.adaptation,
+    "imported": own_data.imported,
     "overhead": serving.overhead,
     "overload": serving.overload,
     "vectors": serving.vectors,

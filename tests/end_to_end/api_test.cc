@@ -111,7 +111,7 @@ TEST_F(Api, GivesEachErrorACodeAndAReason) {
   EXPECT_THAT(client.Verify(stranger), FailsAs(StatusCode::kNotFound, "SPEAKER_NOT_FOUND"));
 
   v1::CompareRequest compare = SelfComparison(Wav(Voice::kJune, 5));
-  compare.mutable_options()->set_method(static_cast<v1::Compensation::Method>(99));
+  compare.mutable_options()->set_compensation(static_cast<v1::Compensation::Method>(99));
   EXPECT_THAT(client.Compare(compare), FailsAs(StatusCode::kInvalidArgument, "INVALID_OPTION"));
   compare.mutable_options()->Clear();
   compare.mutable_probe()->mutable_audio()->mutable_raw_format()->set_sample_rate_hz(8'000);

@@ -89,10 +89,11 @@ TEST_F(Commands, TakeHeaderlessAudioByExtensionOrFlag) {
                                           {"f32le", "f32le", "48000"}}) {
     const std::string file = folder.path() / (std::string("call.") + name);
     ASSERT_EQ(Process({"ffmpeg", "-i", allison, "-ar", rate, "-f", muxer, file}).Wait().status, 0);
-    const Outcome named = Earmark({"verify", "allison", file, "--rate", rate});
+    const Outcome named = Earmark({"verify", "allison", file, "--sample-rate", rate});
     EXPECT_THAT(named, Exits(kSuccess, "ACCEPT")) << name;
-    EXPECT_EQ(Earmark({"verify", "allison", "-", "--format", name, "--rate", rate}, file).out,
-              named.out);
+    EXPECT_EQ(
+        Earmark({"verify", "allison", "-", "--format", name, "--sample-rate", rate}, file).out,
+        named.out);
   }
 }
 
@@ -142,13 +143,14 @@ TEST_F(Commands, IdentifyASpeakerOrNoneOfThem) {
   EXPECT_THAT(Earmark({"identify", carlo}), Exits(kSuccess, "ACCEPT: carlo, among 2"));
   EXPECT_THAT(Earmark({"identify", carlo, "--among", "allison"}), Exits(kRejected, "among 1"));
   EXPECT_THAT(Earmark({"identify", carlo, "--among", "bob"}), Exits(kFailed, "NOT_FOUND"));
-  EXPECT_THAT(Earmark({"identify", carlo, "--top", "0"}), Exits(kFailed, "max_candidates"));
+  EXPECT_THAT(Earmark({"identify", carlo, "--max-candidates", "0"}),
+              Exits(kFailed, "max_candidates"));
   EXPECT_THAT(Earmark({"identify", carlo, "--compensation", "none"}),
               Exits(kFailed, "only with speaker_ids"));
   EXPECT_THAT(Earmark({"identify", File("silent.wav", SilentWav())}),
               Exits(kInconclusive, "NO_SPEECH"));
   const auto top =
-      FromJson<v1::IdentifyResponse>(Earmark({"identify", carlo, "--top=1", "--json"}));
+      FromJson<v1::IdentifyResponse>(Earmark({"identify", carlo, "--max-candidates=1", "--json"}));
   EXPECT_EQ(top.candidates_size(), 1);
 }
 

@@ -90,12 +90,14 @@ TEST_F(Backgrounds, HaveNoClickAtAJoinOrWhenLooped) {
 }
 
 TEST_F(Backgrounds, KeepACrowdWhole) {
-  Corpus talkers;
+  const TemporaryFolder folder;
   for (const Voice voice : kDistinctVoices) {
-    const Audio talk = Speech(voice, 20);
-    talkers.cuts.emplace_back(
-        0, kRateHz, Vector::Map(talk.samples.data(), std::ssize(talk.samples)).cast<Eigen::half>());
+    folder.Write(std::format("{}/talk.wav", std::to_underlying(voice)),
+                 EncodeWav(Speech(voice, 20)).value());
   }
+  const Corpus talkers = Corpus::Load(ReadDataSet(folder.path()).value(),
+                                      {.sample_rate_hz = kRateHz, .cut_seconds = 20}, Random(0))
+                             .value();
   Random random(1);
   for (const int voices : {12, 24}) {
     const Audio crowd = Babble(talkers, voices, random);

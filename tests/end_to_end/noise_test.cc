@@ -184,10 +184,10 @@ TEST_F(NoiseModels, AreRefusedIfDamagedOrUnsafe) {
       NoiseFile("impossible", [](Gaussian& joint,
                                  Index rank) { joint.covariance.topLeftCorner(rank, rank) *= -1; }),
       "covariance");
-  expect_refused(NoiseFile("far", [](Gaussian& joint, Index) { joint.mean.array() += 1e30; }),
+  expect_refused(NoiseFile("far", [](Gaussian& joint, Index) { joint.mean.array() += 1e7; }),
                  "no audio gives");
   expect_refused(NoiseFile("overflowing", [](Gaussian& joint, Index) { joint.mean[0] = 3e38; }),
-                 "the entry for model");
+                 "beyond 1e+08");
 
   const std::string alike = "makes different voices alike";
   expect_refused(

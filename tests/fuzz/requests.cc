@@ -138,7 +138,7 @@ Target MakeTarget() {
   Target target{.run = Run, .prototype = &Session::default_instance()};
   const auto steps = std::to_array<std::string>({
       "verify {speaker_id: 'a' probe " + audio + " options {false_accept_rate: 0.1}}",
-      "verify {" + kept + " probe " + vector + " options {iterations: 2 method: IMAP}}",
+      "verify {" + kept + " probe " + vector + " options {iterations: 2 compensation: IMAP}}",
       "stream {messages {config {speaker_id: 'a' " + raw + "}} messages {audio: '" + samples +
           "'} messages {audio: '" + samples + "'}}",
       "compare {enrolment " + vector + " probe " + vector + "}",

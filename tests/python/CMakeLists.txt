@@ -3,7 +3,7 @@ set(venv "${CMAKE_CURRENT_BINARY_DIR}/venv")
 add_test(NAME Python.ClientInstalls COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/make-venv" "${venv}")
 set_tests_properties(Python.ClientInstalls PROPERTIES FIXTURES_SETUP python_client)
 
-set(subjects client load monitoring replicas)
+set(subjects client commands load monitoring replicas stored)
 if(NOT EARMARK_SANITIZE)
   list(APPEND subjects install)
 endif()

@@ -93,7 +93,7 @@ def test_voiceprints_vectors_and_options(client):
 
     raw = voiceprint.recordings[0].vectors[0]
     assert client.verify("june", earmark.vector(np.array(raw.values), model=raw.model))
-    strict = client.verify("june", wav(PROBE), false_accept_rate=1e-6, method="none")
+    strict = client.verify("june", wav(PROBE), false_accept_rate=1e-6, compensation="none")
     assert strict.threshold > verdict.threshold
     with pytest.raises(ValueError, match="false_acept_rate"):
         client.verify("june", wav(PROBE), false_acept_rate=1e-6)
@@ -249,3 +249,9 @@ def test_a_lost_answer_is_asked_for_again_only_if_that_is_safe(client, server):
         assert next(calls) == 3
     finally:
         relay.stop(None)
+
+
+def test_enrolment_refuses_a_voice_that_no_model_can_check(client):
+    client.enroll("wide", wav(speech(JUNE, 10)), model="wideband")
+    with pytest.raises(earmark.Error, match="NOT_COMPARABLE"):
+        client.enroll("wide", wav(speech(CARLO, 10)), model="narrowband")

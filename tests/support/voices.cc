@@ -18,6 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kSounds = "/usr/share/asterisk/sounds";
 constexpr RawFormat kG722{.encoding = RawFormat::Encoding::kG722, .sample_rate_hz = 16'000};
 
 bool IsSpokenPrompt(const fs::path& path) {
@@ -30,10 +31,9 @@ bool IsSpokenPrompt(const fs::path& path) {
 std::vector<fs::path> Prompts(Voice voice) {
   constexpr std::array kFolders{"en_US_f_Allison", "es_MX_f_Allison", "fr_CA_f_June",
                                 "it_IT_m_Carlo", "ru_RU_f_IvrvoiceRU"};
-  const fs::path sounds = "/usr/share/asterisk/sounds";
   std::vector<fs::path> prompts;
   for (const auto& entry :
-       fs::directory_iterator(sounds / kFolders.at(std::to_underlying(voice)))) {
+       fs::directory_iterator(fs::path(kSounds) / kFolders.at(std::to_underlying(voice)))) {
     if (IsSpokenPrompt(entry) && entry.file_size() > 0) prompts.push_back(entry);
   }
   std::ranges::sort(prompts);
@@ -42,6 +42,11 @@ std::vector<fs::path> Prompts(Voice voice) {
 
 }  // namespace
 
+Audio Prompt(const fs::path& file) {
+  const std::string bytes = ReadFile(kSounds / file).value();
+  return Decode({.bytes = bytes, .raw = kG722}).value();
+}
+
 Audio Speech(Voice voice, double seconds, int take) {
   const auto prompts = Prompts(voice) | std::views::drop(take) | std::views::stride(kTakes) |
                        std::ranges::to<std::vector>();
@@ -49,8 +54,7 @@ Audio Speech(Voice voice, double seconds, int take) {
   const std::size_t length = std::lround(seconds * kG722.sample_rate_hz);
   Audio speech{.sample_rate_hz = kG722.sample_rate_hz};
   for (std::size_t i = 0; speech.samples.size() < length; ++i) {
-    const std::string bytes = ReadFile(prompts[i % prompts.size()]).value();
-    speech.samples.append_range(Decode({.bytes = bytes, .raw = kG722}).value().samples);
+    speech.samples.append_range(Prompt(prompts[i % prompts.size()]).samples);
   }
   speech.samples.resize(length);
   return speech;

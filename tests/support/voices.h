@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 
 #include "core/audio/audio.h"
 
@@ -18,5 +19,8 @@ inline constexpr int kTakes = 12;
 // Exactly `seconds` of joined prompts at 16 kHz, the same on every call. Takes 0 ... kTakes - 1
 // share no prompt, and a take repeats itself after a minute or so. Throws without the packages.
 [[nodiscard]] Audio Speech(Voice voice, double seconds, int take = 0);
+
+// One prompt, by its path below /usr/share/asterisk/sounds.
+[[nodiscard]] Audio Prompt(const std::filesystem::path& file);
 
 }  // namespace earmark

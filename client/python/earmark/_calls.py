@@ -43,15 +43,15 @@ class Options(TypedDict, total=False):
 
     false_accept_rate: float
     model: str
-    method: Literal["none", "kabsch", "imap", "imap_kabsch", "pmc", "pmc_imap_kabsch"]
+    compensation: Literal["none", "kabsch", "imap", "imap-kabsch", "pmc", "pmc-imap-kabsch"]
     iterations: int
     noise_model: str
 
 
 def to_options(options: Options) -> trial_pb2.TrialOptions:
     fields: dict[str, Any] = dict(options)
-    if "method" in options:
-        fields["method"] = options["method"].upper()
+    if "compensation" in options:
+        fields["compensation"] = options["compensation"].upper().replace("-", "_")
     return trial_pb2.TrialOptions(**fields)
 
 

@@ -22,8 +22,10 @@ absl::StatusOr<Corpus> LoadCorpus(const Recipe& recipe, const std::filesystem::p
       return utterance.speaker.starts_with(weighted.prefix());
     });
   }
-  return Corpus::Load(utterances, sample_rate_hz, recipe.augmentation().cut_seconds(),
-                      Random(recipe.seed()));
+  return Corpus::Load(
+      utterances,
+      {.sample_rate_hz = sample_rate_hz, .cut_seconds = recipe.augmentation().cut_seconds()},
+      Random(recipe.seed()));
 }
 
 Matrix ExtractAll(const Model& model, std::size_t count, Progress& progress,
@@ -42,7 +44,8 @@ absl::StatusOr<Backend> FitBackend(const Views& views, const Matrix& vectors, bo
     rows.push_back(i);
     speakers.push_back(views[i].speaker);
   }
-  return TrainBackend(SelectRows(vectors, rows), speakers, Vector::Ones(std::ssize(rows)));
+  const std::vector<SpeakerVectors> grouped = BySpeaker(SelectRows(vectors, rows), speakers);
+  return TrainBackend(SequenceOf(grouped));
 }
 
 // The model's own back end will not do: it has seen compensated noisy vectors.
@@ -78,11 +81,13 @@ NoiseChoice NoiseOf(std::size_t condition) {
 }
 
 Vector PlainVector(const Model& model, const Audio& speech) {
-  return model.extractor.Extract(VoicePower(model.extractor.mel(), speech), false);
+  return model.extractor.Extract(
+      {.sound = speech, .power = VoicePower(model.extractor.mel(), speech)}, false);
 }
 
 absl::StatusOr<Fitted> Fit(const Model& model, const std::filesystem::path& recipe_file,
                            const std::filesystem::path& shared, const Mixer& mixer) {
+  RETURN_IF_ERROR(AudioModels({&model, 1}).status());
   ASSIGN_OR_RETURN(const Recipe recipe, ReadRecipe(recipe_file));
   ASSIGN_OR_RETURN(const Corpus corpus, LoadCorpus(recipe, shared, model.sample_rate_hz()));
   if (std::ssize(corpus.cuts) <= model.extractor.dimension()) {

@@ -1,17 +1,15 @@
 #include "core/evaluation/papers/verification.h"
 
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <ranges>
 #include <utility>
-
-#include <absl/strings/ascii.h>
 
 #include "core/audio/resample.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/data/list_file.h"
+#include "core/data/sexes.h"
 #include "core/evaluation/labels.h"
 #include "core/evaluation/papers/fitted.h"
 
@@ -78,19 +76,15 @@ struct LabelledPair {
 };
 using TrialsBySex = std::array<std::vector<LabelledPair>, kSexes.size()>;
 
-absl::StatusOr<TrialsBySex> SplitBySex(const TrialSet& set, const std::filesystem::path& file) {
-  std::map<std::string, char> initials;
-  RETURN_IF_ERROR(ForEachLine(file, [&](const ListLine& line) {
-    initials.emplace(line.fields.front(), absl::ascii_tolower(line.fields.back().front()));
-    return absl::OkStatus();
-  }));
+absl::StatusOr<TrialsBySex> SplitBySex(const TrialSet& set, const std::filesystem::path& folder) {
+  ASSIGN_OR_RETURN(auto initials, ReadSexes(folder));
   ASSIGN_OR_RETURN(const std::vector<Label> labels, LabelTrials(set));
   TrialsBySex trials;
   for (const auto& [pair, label] : std::views::zip(set.pairs, labels)) {
     const std::string& speaker = set.utterances[pair.enrolment].speaker;
     const auto* sex = std::ranges::find(kSexes, initials[speaker], &std::string_view::front);
     if (sex == kSexes.end()) {
-      return Error(kInvalidDataSet, "{} has no m or f for {:?}", file.string(), speaker);
+      return Error(kInvalidDataSet, "spk2gender has no m or f for {:?}", speaker);
     }
     trials[sex - kSexes.begin()].emplace_back(pair, label);
   }
@@ -133,7 +127,7 @@ absl::StatusOr<VerificationTables> RunVerification(const Model& model,
                                                    const std::filesystem::path& recipe,
                                                    const std::filesystem::path& shared) {
   ASSIGN_OR_RETURN(const TrialSet set, ReadTrialSet(shared / kTestSpeech));
-  ASSIGN_OR_RETURN(const TrialsBySex trials, SplitBySex(set, shared / kTestSpeech / "spk2gender"));
+  ASSIGN_OR_RETURN(const TrialsBySex trials, SplitBySex(set, shared / kTestSpeech));
   std::vector<std::filesystem::path> files;
   files.reserve(kNoises.size());
   for (const StandIn& noise : kNoises) files.push_back(shared / noise.file);

@@ -235,6 +235,8 @@ TEST(Decode, KeepsToItsLimits) {
   EXPECT_THAT(decode(192'001, 1), FailsWith(kAudioOverLimit, "192001 Hz"));
   const std::string hour = Ffmpeg("-f lavfi -i anullsrc=8000:cl=mono:n=60000:d=3600 -f flac -");
   EXPECT_THAT(Decode({.bytes = hour}), FailsWith(kAudioOverLimit, "600 s"));
+  const std::string pauses = "#!AMR\n" + std::string(1 << 20, '\x7c');
+  EXPECT_THAT(Decode({.bytes = pauses}), FailsWith(kAudioOverLimit, "pause"));
 }
 
 TEST(Decode, RefusesAFrameOrAnIndexThatWouldFillTheMemory) {

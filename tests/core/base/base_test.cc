@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "core/base/files.h"
+#include "core/base/journal.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "tests/support/folders.h"
@@ -13,6 +14,21 @@ namespace earmark {
 namespace {
 
 namespace fs = std::filesystem;
+
+TEST(JournalTest, TakesUpTheWholeRecordsOfAFileThatWasCutAnywhere) {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "journal";
+  const auto record = [](std::size_t i) { return std::string(i, 'x'); };
+  Journal(file).Fill("", 4, record);
+  const std::string whole = ReadFile(file).value();
+  for (std::size_t size = 0; size < whole.size(); ++size) {
+    Journal journal(folder.Write("journal", whole.substr(0, size)));
+    EXPECT_LT(journal.size(), 4);
+    journal.Fill("", 4, record);
+    EXPECT_EQ(ReadFile(file).value(), whole);
+  }
+  EXPECT_EQ(Journal(file).Read(3), "xxx");
+}
 
 TEST(FilesTest, WritingReplacesAFileAndLeavesNothingElse) {
   const TemporaryFolder folder;

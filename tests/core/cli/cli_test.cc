@@ -1,16 +1,11 @@
-// earmark-model, as a real process.
+// earmark-model's commands that use models.
 #include <filesystem>
 #include <format>
 #include <string>
-#include <vector>
-
-#include <sched.h>
 
 #include "core/audio/decode.h"
-#include "core/audio/wav.h"
-#include "core/base/files.h"
 #include "core/engine/engine.h"
-#include "tests/end_to_end/process.h"
+#include "tests/core/cli/model_command.h"
 #include "tests/support/sounds.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/voices.h"
@@ -20,28 +15,8 @@ namespace {
 
 using testing::HasSubstr;
 
-class ModelCommandTest : public testing::Test {
+class ModelCommandTest : public ModelCommand {
  protected:
-  static Outcome Run(Words words) {
-    words.insert(words.begin(), EARMARK_MODEL_COMMAND);
-    return Process(words).Wait();
-  }
-
-  static void ExpectFailure(const Words& words, const std::string& cause) {
-    const Outcome outcome = Run(words);
-    EXPECT_EQ(outcome.status, 2);
-    EXPECT_EQ(outcome.out, "");
-    EXPECT_THAT(outcome.err, HasSubstr(cause));
-  }
-
-  [[nodiscard]] std::string Path(std::string_view name) const { return folder_.path() / name; }
-  [[nodiscard]] std::string Read(std::string_view name) const {
-    return ReadFile(Path(name)).value();
-  }
-  void Save(std::string_view name, const Audio& audio) const {
-    folder_.Write(name, EncodeWav(audio).value());
-  }
-
   // June's enrolment, against herself and against Carlo.
   void SaveTrialSet() const {
     Save("set/june/0.wav", Speech(Voice::kJune, 10));
@@ -49,8 +24,6 @@ class ModelCommandTest : public testing::Test {
     Save("set/carlo/1.wav", Speech(Voice::kCarlo, 5, 1));
     folder_.Write("set/trials", "june/0.wav june/1.wav\njune/0.wav carlo/1.wav\n");
   }
-
-  const TemporaryFolder folder_;
 };
 
 TEST_F(ModelCommandTest, InfoDescribesTheShippedModelsAndNamesADamagedOne) {
@@ -94,7 +67,7 @@ TEST_F(ModelCommandTest, ScoreRefusesBadOptions) {
   ExpectFailure({"score", Path("set"), "--compensation", "magic"}, "magic");
   ExpectFailure({"score", Path("set"), "--iterations", "9"}, "iterations is 9");
   ExpectFailure({"score", Path("set"), "--noise-model", "absent"}, "noise_model is \"absent\"");
-  ExpectFailure({"score", Path("set"), "--bypass-snr", "nan"}, "bypass_snr_db");
+  ExpectFailure({"score", Path("set"), "--bypass-snr-db", "nan"}, "bypass_snr_db");
 }
 
 TEST_F(ModelCommandTest, ScoreReportsAFullDisk) {
@@ -140,65 +113,16 @@ TEST_F(ModelCommandTest, MixedDataSetCanBeScoredAndKeepsItsEnrolmentsClean) {
               testing::MatchesRegex("(june/0.wav [a-z]+/1.wav [-0-9.]+\n){2}"));
 }
 
-constexpr std::string_view kTinyRecipe = R"pb(
-  seed: 1
-  speech: "speech"
-  calibration_speech: "speech"
-  augmentation { cut_seconds: 4 speeds: 1 channel_copies: 1 }
-  noise_database {
-    noises { name: "hiss" files: "hiss.*" }
-    snrs_db: 5
-    pairs: 24
-  }
-  calibration_noises { files: "hiss.wav" drones: 1 }
-  detector_examples: 120
-  models {
-    name: "tiny"
-    features { sample_rate_hz: 8000 bands: 16 cepstra: 8 deltas: 4 }
-    components: 8
-    rank: 6
-    pmc_voices: 2
-  }
-)pb";
-
-TEST_F(ModelCommandTest, TrainingGivesTheSameBytesForTheSameSeedOnAnyNumberOfCores) {
-  std::vector<std::pair<Voice, std::string>> recordings;
-  for (const Voice voice : kDistinctVoices) {
-    for (int take = 0; take < 3; ++take) {
-      recordings.emplace_back(voice, std::format("{}/{}.wav", std::to_underlying(voice), take));
-      Save("speech/" + recordings.back().second, Speech(voice, 8, take));
-    }
-  }
-  std::string trials;
-  for (const auto& [voice, id] : recordings) {
-    for (const auto& [other_voice, other_id] : recordings) {
-      trials += std::format("{} {} {}target\n", id, other_id, voice == other_voice ? "" : "non");
-    }
-  }
-  folder_.Write("speech/trials", trials);
-  Save("hiss.wav", Hiss(5));
-  const std::string recipe = folder_.Write("recipe.txtpb", kTinyRecipe);
-
-  const auto train = [&](Words command, const char* seed) {
-    command.append_range(Words{EARMARK_MODEL_COMMAND, "train", recipe, "--data", folder_.path(),
-                               "--seed", seed, "-o", Path("models")});
-    const Outcome outcome = Process(command).Wait();
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return Read("models/tiny.model");
-  };
-  const std::string first = train({}, "1");
-  EXPECT_TRUE(train({"taskset", "--cpu-list", std::to_string(sched_getcpu())}, "1") == first);
-  EXPECT_FALSE(train({}, "2") == first);
-  EXPECT_THAT(Run({"info", Path("models")}).out, HasSubstr("8 Gaussians, vectors of 6"));
-}
-
-TEST_F(ModelCommandTest, TrainingNamesAMistakeInTheRecipe) {
-  const auto train = [&](const std::string& recipe) {
-    return Words{"train", folder_.Write("recipe.txtpb", recipe), "-o", Path("models")};
-  };
-  ExpectFailure(train("seed: 1\nspeach: \"x\""), "line 2");
-  ExpectFailure(train(std::string(kTinyRecipe) + "speaker_weights { weight: -1 }"), "weight is -1");
-  EXPECT_FALSE(std::filesystem::exists(Path("models")));
+TEST_F(ModelCommandTest, RunsACommandInWavScpOnlyIfAllowed) {
+  Save("june.wav", Speech(Voice::kJune, 5));
+  folder_.Write("wav.scp", std::format("file june.wav\npipe /bin/cat {} && : >{} |\nfails exit 3 |",
+                                       Path("june.wav"), Path("ran")));
+  folder_.Write("trials", "file file\nfile pipe\nfile fails\n");
+  ExpectFailure({"score", folder_.path()}, "--allow-commands");
+  EXPECT_FALSE(std::filesystem::exists(Path("ran")));
+  const Outcome outcome = ExpectSuccess({"score", folder_.path(), "--allow-commands"});
+  const std::string score = outcome.out.substr(10, outcome.out.find('\n') - 10);
+  EXPECT_EQ(outcome.out, std::format("file file {0}\nfile pipe {0}\nfile fails nan\n", score));
 }
 
 }  // namespace

@@ -105,6 +105,16 @@ TEST_F(DataTest, ReadsTrialsWithTheLabelLastFirstOrAbsent) {
   EXPECT_THAT(ReadTrials(TrialsFile("a b")).value(), ElementsAre(Trial{"a", "b"}));
 }
 
+TEST_F(DataTest, ReadsTrialsOfIdsWithSpacesUnlessTheyPartInTwoWays) {
+  std::vector<Utterance> set{{.id = "s/day 1.wav"}, {.id = "t u/1 b.wav"}};
+  for (const char* text : {"1 s/day 1.wav t u/1 b.wav", "s/day 1.wav\tt u/1 b.wav\tTarget\r\n"}) {
+    EXPECT_THAT(ReadTrials(TrialsFile(text), set).value(),
+                ElementsAre(Trial{set[0].id, set[1].id, true}));
+  }
+  set = {{.id = "a"}, {.id = "a b"}, {.id = "b c"}, {.id = "c"}};
+  EXPECT_THAT(ReadTrials(TrialsFile("a b c"), set), IsInvalid("more than one way"));
+}
+
 TEST_F(DataTest, NamesTheLineOfABadTrial) {
   const std::vector<Utterance> set{{.id = "a"}, {.id = "b"}};
   for (const char* line : {"b a", "b a maybe", "1 b a", "b a 1 x", "a b nontarget", "a c target"}) {

@@ -97,7 +97,7 @@ TEST(TotalVariabilityTest, EmStepNeverLowersTheLikelihoodAndReachesThePlantedOne
   Matrix loadings = RandomLoadings(3, random);
   double previous = likelihood(loadings);
   for (int round = 0; round < 6; ++round) {
-    loadings = ImproveLoadings(loadings, recordings);
+    loadings = ImproveLoadings(loadings, SequenceOf(recordings));
     const double improved = likelihood(loadings);
     EXPECT_GE(improved, previous - 0.01) << round;
     previous = improved;

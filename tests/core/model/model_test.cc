@@ -137,7 +137,8 @@ TEST_F(ModelFileTest, UnsoundNoiseEntryIsRefusedWithItsCause) {
       {"dimension", [](E& e) { e.mutable_pairs()->mutable_mean()->set_cols(3); }},
       {"does not fit", [](E& e) { e.clear_pairs(); }},
       {"not finite", [](E& e) { Fill(e.mutable_pairs()->mutable_mean(), INFINITY); }},
-      {"too large", [](E& e) { Fill(e.mutable_pairs()->mutable_covariance(), 1e9); }},
+      {"too large", [](E& e) { Fill(e.mutable_pairs()->mutable_covariance(), 1e7); }},
+      {"beyond 1e+08", [](E& e) { Fill(e.mutable_pairs()->mutable_mean(), 1e9); }},
       {"positive definite", [](E& e) { Fill(e.mutable_pairs()->mutable_covariance(), 0); }},
   };
   for (const auto& [cause, apply] : damages) {

@@ -30,8 +30,8 @@ TEST(BackendTest, ScoreIsTheTwoCovarianceLikelihoodRatioAndSymmetric) {
   for (int i = 0; i < std::ssize(speakers); ++i) speakers[i] = i / kEach;
   const Matrix vectors = SelectRows(voices, speakers) + Normal(kSpeakers * kEach, kRank, random);
   const BackendOptions options;
-  ASSERT_OK_AND_ASSIGN(const Backend backend,
-                       TrainBackend(vectors, speakers, Vector::Ones(vectors.rows()), options));
+  const std::vector<SpeakerVectors> grouped = BySpeaker(vectors, speakers);
+  ASSERT_OK_AND_ASSIGN(const Backend backend, TrainBackend(SequenceOf(grouped), options));
 
   Matrix units = vectors;
   Matrix centres = Matrix::Zero(kSpeakers, kRank);
@@ -62,8 +62,8 @@ TEST(BackendTest, ScoreIsTheTwoCovarianceLikelihoodRatioAndSymmetric) {
 
 TEST(BackendTest, RefusesFewerVectorsThanDimensions) {
   Random random(2);
-  EXPECT_THAT(TrainBackend(Normal(4, 5, random), std::array{0, 0, 1, 1}, Vector::Ones(4)),
-              FailsWith(kTooLittleData, "more than 5"));
+  const std::vector<SpeakerVectors> few = BySpeaker(Normal(4, 5, random), std::array{0, 0, 1, 1});
+  EXPECT_THAT(TrainBackend(SequenceOf(few)), FailsWith(kTooLittleData, "more than 5"));
 }
 
 // Brevity spreads the scores. Noise raises impostors', most of all a middling noise on both sides.

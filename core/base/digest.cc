@@ -1,4 +1,4 @@
-#include "server/base/digest.h"
+#include "core/base/digest.h"
 
 #include <cstdlib>
 
@@ -6,7 +6,7 @@
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
-namespace earmark::server {
+namespace earmark {
 
 std::string Digest(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
@@ -23,4 +23,4 @@ std::string RandomHex(std::size_t bytes) {
   return absl::BytesToHexString(random);
 }
 
-}  // namespace earmark::server
+}  // namespace earmark

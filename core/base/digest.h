@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace earmark::server {
+namespace earmark {
 
 // The 32 bytes of a SHA-256.
 [[nodiscard]] std::string Digest(std::string_view bytes);
@@ -12,4 +12,4 @@ namespace earmark::server {
 // Twice as many digits as bytes, from a generator that is fit for keys.
 [[nodiscard]] std::string RandomHex(std::size_t bytes);
 
-}  // namespace earmark::server
+}  // namespace earmark
