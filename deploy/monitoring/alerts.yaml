@@ -59,6 +59,13 @@ groups:
         annotations:
           summary: Attempts go on against locked speakers. The audit log says whose they are.
 
+      - alert: EarmarkStrandedSpeakers
+        expr: sum(rate(earmark_calls_total{reason="OTHER_EXTRACTOR"}[10m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Callers were enrolled under a model that is gone. Serve it again.
+
       # A series begins with its first failure, and increase() does not see that step.
       - alert: EarmarkReloadFailed
         expr: >

@@ -92,6 +92,18 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'earmark_calls_total{reason="OTHER_EXTRACTOR"}', values: 1x30 2+1x30}
+    alert_rule_test:
+      - {alertname: EarmarkStrandedSpeakers, eval_time: 29m}
+      - alertname: EarmarkStrandedSpeakers
+        eval_time: 59m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Callers were enrolled under a model that is gone. Serve it again.
+
+  - interval: 1m
+    input_series:
       - {series: 'earmark_reloads_total{instance="a", part="keys", outcome="failed"}', values: _x30 1x100}
     alert_rule_test:
       - {alertname: EarmarkReloadFailed, eval_time: 29m}
