@@ -58,8 +58,8 @@ absl::StatusOr<Gmm> TrainUbm(const FeatureMakers& makers, const Views& views, in
              makers.cepstra.options().AlignedFeatures());
 }
 
-// A second from each of the cleanest cuts of different speakers. Runs of 0.2 s keep the
-// deltas meaningful, and shuffling them hides the words.
+// A second from each of the cleanest cuts, of different speakers if there are many. Runs of 0.2 s
+// keep the deltas meaningful, and shuffling them hides the words.
 absl::StatusOr<std::vector<Matrix>> PickVoices(const MelAnalyzer& mel, const Corpus& corpus,
                                                std::size_t count, Random random) {
   constexpr Index kRun = 20;
@@ -67,9 +67,10 @@ absl::StatusOr<std::vector<Matrix>> PickVoices(const MelAnalyzer& mel, const Cor
   constexpr float kCleanDb = 28;
   std::vector<Matrix> voices;
   std::set<int> speakers;
+  const bool speakers_abound = corpus.SpeakersHeard().size() >= 4 * count;
   for (const Cut& cut : corpus.cuts) {
     if (voices.size() == count) break;
-    if (speakers.contains(cut.speaker)) continue;
+    if (speakers_abound && speakers.contains(cut.speaker)) continue;
     const Matrix power = VoicePower(mel, cut.Play());
     if (power.rows() < kRun * kRuns || EstimateSnrDb(power, mel.deemphasis()) < kCleanDb) continue;
     std::vector<Index> runs(std::from_range, std::views::iota(Index{0}, power.rows() / kRun));
@@ -82,8 +83,8 @@ absl::StatusOr<std::vector<Matrix>> PickVoices(const MelAnalyzer& mel, const Cor
   }
   if (voices.size() < count) {
     return Error(kTooLittleData,
-                 "pmc_voices is {}, and only {} speakers have a second of speech above {} dB",
-                 count, voices.size(), kCleanDb);
+                 "pmc_voices is {}, and only {} voices have a second of speech above {} dB", count,
+                 voices.size(), kCleanDb);
   }
   return voices;
 }
