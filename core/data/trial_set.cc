@@ -17,4 +17,9 @@ absl::StatusOr<TrialSet> ReadTrialSet(const std::filesystem::path& directory) {
   return set;
 }
 
+bool IsTarget(const TrialSet& set, const Trial& trial, TrialPair pair) {
+  return trial.is_target.value_or(set.utterances[pair.enrolment].speaker ==
+                                  set.utterances[pair.probe].speaker);
+}
+
 }  // namespace earmark

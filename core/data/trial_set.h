@@ -24,4 +24,7 @@ struct TrialSet {
 
 absl::StatusOr<TrialSet> ReadTrialSet(const std::filesystem::path& directory);
 
+// By the trial's label, or else by its two speakers.
+[[nodiscard]] bool IsTarget(const TrialSet& set, const Trial& trial, TrialPair pair);
+
 }  // namespace earmark

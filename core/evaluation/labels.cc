@@ -46,7 +46,7 @@ absl::StatusOr<std::vector<Label>> LabelTrials(const TrialSet& set) {
   std::vector<Label> labels(set.trials.size());
   People people;
   for (auto [label, trial, pair] : std::views::zip(labels, set.trials, set.pairs)) {
-    label.is_target = trial.is_target.value_or(speaker(pair.enrolment) == speaker(pair.probe));
+    label.is_target = IsTarget(set, trial, pair);
     if (label.is_target) people.Join(speaker(pair.enrolment), speaker(pair.probe));
   }
   for (auto [label, pair] : std::views::zip(labels, set.pairs)) {

@@ -46,8 +46,7 @@ CalibrationSet LoadListed(const TrialSet& listed, int sample_rate_hz,
   for (const auto& [trial, pair] : std::views::zip(listed.trials, listed.pairs)) {
     if (!places.contains(pair.enrolment) || !places.contains(pair.probe)) continue;
     set.trials.pairs.emplace_back(places[pair.enrolment], places[pair.probe]);
-    set.trials.is_target.push_back(trial.is_target.value_or(
-        listed.utterances[pair.enrolment].speaker == listed.utterances[pair.probe].speaker));
+    set.trials.is_target.push_back(IsTarget(listed, trial, pair));
   }
   return set;
 }
