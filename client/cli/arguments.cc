@@ -18,7 +18,7 @@ constexpr const char* kOverview = R"(Examples:
   earmark enroll alice first.wav second.wav
   earmark verify alice call.mp3
   earmark --json compare first.wav call.mp3
-  earmark --server voice.example.com:50051 --key-file login.key identify call.mp3
+  earmark --server voice.example.com:50051 --api-key-file login.key identify call.mp3
 
 A FILE is audio, an i-vector as text or a saved voiceprint; - is standard input.
 verify, compare and identify exit with 0 for accept, 1 for reject, 2 for an error, and 3 for
@@ -85,7 +85,7 @@ class Grammar {
         ->capture_default_str();
     app_.add_flag("--json", arguments_.json, "Print the response as JSON");
     app_.add_option_function<int>(
-            "--timeout",
+            "--timeout-seconds",
             [this](int seconds) { arguments_.client.timeout = std::chrono::seconds(seconds); },
             "Seconds to wait for the answer (60)")
         ->check(CLI::Range(1, 86'400));
@@ -97,13 +97,16 @@ class Grammar {
       return app_.add_option(flag, path, description)->type_name("FILE")->envname(variable);
     };
     CredentialFiles& files = arguments_.credentials;
-    add_file("--key-file", "EARMARK_KEY_FILE", files.api_key, "The API key; or set EARMARK_KEY");
-    add_file("--ca", "EARMARK_CA", files.authorities, "Who signed the server's certificate");
-    add_file("--cert", "EARMARK_CERT", files.certificate_chain, "A client certificate");
-    add_file("--cert-key", "EARMARK_CERT_KEY", files.private_key, "Its private key");
+    add_file("--api-key-file", "EARMARK_API_KEY_FILE", files.api_key,
+             "The API key; or set EARMARK_API_KEY");
+    add_file("--tls-ca", "EARMARK_TLS_CA", files.authorities,
+             "Who signed the server's certificate");
+    add_file("--tls-client-cert", "EARMARK_TLS_CLIENT_CERT", files.certificate_chain,
+             "A client certificate");
+    add_file("--tls-client-key", "EARMARK_TLS_CLIENT_KEY", files.private_key, "Its private key");
     app_.add_flag_function(
             "--tls,!--plaintext", [this](std::int64_t votes) { arguments_.client.tls = votes > 0; },
-            "By default, TLS is used beyond loopback and with --ca or --cert")
+            "By default, TLS is used beyond loopback and with --tls-ca or --tls-client-cert")
         ->envname("EARMARK_TLS");
   }
 
@@ -202,7 +205,7 @@ class Grammar {
     AddCommand(speakers, Command::kExportSpeakers, "export", "Write all speakers and voiceprints",
                "  earmark speakers export speakers.jsonl\n"
                "  earmark speakers export | earmark --server 127.0.0.1:50052 speakers import -")
-        .add_option("FILE,-o,--output", arguments_.speakers_file, "By default, standard output");
+        .add_option("FILE", arguments_.speakers_file, "By default, standard output");
     CLI::App& import =
         AddCommand(speakers, Command::kImportSpeakers, "import", "Store exported speakers",
                    "  earmark speakers import speakers.jsonl");
@@ -251,7 +254,7 @@ class Grammar {
         ->check(RequireUtf8);
     command.add_option("--format", input.format, "What a FILE holds, if its name does not say")
         ->transform(CLI::IsMember(FormatNames(), CLI::ignore_case));
-    command.add_option("--sample-rate", input.sample_rate_hz,
+    command.add_option("--sample-rate-hz", input.sample_rate_hz,
                        "Sample rate of headerless audio, in Hz");
     command.add_option("--channels", input.channels, "Channels of headerless audio (1)");
     command.add_option("--channel", input.channel, "The channel to use, counted from 1");
@@ -298,7 +301,7 @@ class Grammar {
 std::expected<Arguments, ExitStatus> ParseArguments(int argc, const char* const* argv) {
   Arguments arguments;
   // No flag takes the key itself, because any user can read a command line.
-  if (const char* key = std::getenv("EARMARK_KEY")) arguments.client.api_key = key;
+  if (const char* key = std::getenv("EARMARK_API_KEY")) arguments.client.api_key = key;
   CLI::App app("Asks an Earmark server whether a recording is a person's voice.", "earmark");
   Grammar grammar(app, arguments);
   grammar.Declare();

@@ -194,6 +194,8 @@ class Commands {
       if (!arguments_.json) std::cerr << "To keep the voiceprint, add --output or --json.\n";
       return made;
     }
+    if (arguments_.output == kStandardInput)
+      return FileError("--output", "it must be a file; --json prints the voiceprint");
     return WritePrivateFile(arguments_.output, made->voiceprint().SerializeAsString())
         .and_then([&] { return made; });
   }

@@ -43,7 +43,8 @@ std::string Advice(const Error& error, const Arguments& arguments) {
            : "Enrol them with `earmark enroll SPEAKER FILE`, and a key of this tenant."},
       {"TOO_MANY_ATTEMPTS", "An admin can allow it now, with `earmark speakers unlock SPEAKER`."},
       {"UNKNOWN_CALLER",
-       "Give a key that is in the server's --keys file, with --key-file or in EARMARK_KEY."},
+       "Give a key that is in the server's --keys file, with --api-key-file or in "
+       "EARMARK_API_KEY."},
       {"UNSUPPORTED_AUDIO",
        "If it holds headerless audio, a vector or a voiceprint, say so with --format. A known "
        "extension wins over that, so rename such a file, or pass it as -."}};
@@ -54,15 +55,16 @@ std::string Advice(const Error& error, const Arguments& arguments) {
   switch (error.code) {
     case absl::StatusCode::kUnavailable:
       if (error.message.contains("certificate verify failed"))
-        return "The server's certificate is not trusted. Name who signed it with --ca.";
+        return "The server's certificate is not trusted. Name who signed it with --tls-ca.";
       if (error.message.contains("wrong version number"))
         return "The server has no TLS. Add --plaintext, or start it with --tls-cert.";
       return std::format(
           "No server answers at {}. Start one with `earmark-server`, or name another with "
-          "--server. If it runs with TLS, add --tls or --ca.",
+          "--server. If it runs with TLS, add --tls or --tls-ca.",
           arguments.client.server);
     case absl::StatusCode::kDeadlineExceeded:
-      return "The call did not end in time. If the server is slow, allow it longer with --timeout.";
+      return "The call did not end in time. If the server is slow, allow it longer with "
+             "--timeout-seconds.";
     case absl::StatusCode::kResourceExhausted:
       return "Send shorter or compressed audio. `earmark info` shows the server's limits.";
     default:

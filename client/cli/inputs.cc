@@ -33,8 +33,8 @@ struct Format {
 constexpr auto kFormats = std::to_array<Format>({
     {"audio", ".wav .flac .mp3 .m4a .mp4 .aac .amr .ogg .opus .webm .aif .aiff .au .caf .sph",
      Kind::kAudioFile},
-    {"s16le", ".s16le", Kind::kSamples, v1::RawFormat::PCM_S16LE},
-    {"f32le", ".f32le", Kind::kSamples, v1::RawFormat::PCM_F32LE},
+    {"pcm_s16le", ".s16le", Kind::kSamples, v1::RawFormat::PCM_S16LE},
+    {"pcm_f32le", ".f32le", Kind::kSamples, v1::RawFormat::PCM_F32LE},
     {"ulaw", ".ulaw .ul .mulaw", Kind::kSamples, v1::RawFormat::ULAW, 8'000},
     {"alaw", ".alaw .al", Kind::kSamples, v1::RawFormat::ALAW, 8'000},
     {"g722", ".g722", Kind::kSamples, v1::RawFormat::G722, 16'000},
@@ -121,8 +121,8 @@ Result<v1::Audio> DescribeAudio(const std::string& path, const InputOptions& opt
     return FileError(path, std::format("it is a {}, and only audio will do", format.name));
   }
   if (!options.sample_rate_hz && format.usual_rate_hz == 0) {
-    return FileError(path,
-                     "headerless PCM does not state its sample rate; give it with --sample-rate");
+    return FileError(
+        path, "headerless PCM does not state its sample rate; give it with --sample-rate-hz");
   }
   v1::RawFormat& raw = *audio.mutable_raw_format();
   raw.set_encoding(format.encoding);

@@ -211,10 +211,10 @@ std::string ToText(const v1::ServerInfo& info) {
                                limits.attempt_window_seconds()));
 }
 
-std::string ToJson(const google::protobuf::Message& response) {
+std::string ToJson(const google::protobuf::Message& response, bool with_defaults) {
   google::protobuf::util::JsonPrintOptions options;
   options.preserve_proto_field_names = true;
-  options.always_print_primitive_fields = true;
+  options.always_print_primitive_fields = with_defaults;
   std::string json;
   // It fails only on types that it cannot resolve, and responses hold none.
   std::ignore = google::protobuf::util::MessageToJsonString(response, &json, options);

@@ -30,6 +30,6 @@ std::string ToText(const v1::BatchScoreResponse& response, std::span<const std::
                    std::span<const std::string> probes);
 
 // Proto3 JSON with the proto's own field names.
-std::string ToJson(const google::protobuf::Message& response);
+std::string ToJson(const google::protobuf::Message& response, bool with_defaults = true);
 
 }  // namespace earmark::client

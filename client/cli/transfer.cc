@@ -121,7 +121,7 @@ Result<int> ExportSpeakers(const Client& client, const std::string& path) {
                        [&](const v1::ExportSpeakersResponse& page) -> Result<void> {
                          std::string lines;
                          for (const v1::Speaker& speaker : page.speakers())
-                           lines += ToJson(speaker);
+                           lines += ToJson(speaker, /*with_defaults=*/false);
                          count += page.speakers_size();
                          return Put(lines, file, name);
                        });

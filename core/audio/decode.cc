@@ -20,9 +20,11 @@ namespace {
 // A codec's delay and padding must not put a recording over the limit.
 constexpr double kPaddingSeconds = 0.2;
 
+constexpr std::string_view kTooLong = "the audio is longer than the limit";
+
 absl::Status CheckLength(double seconds, const AudioLimits& limits) {
   if (seconds <= limits.max_seconds + kPaddingSeconds) return absl::OkStatus();
-  return Error(kAudioOverLimit, "the audio is longer than the limit of {} s", limits.max_seconds);
+  return Error(kAudioOverLimit, "{} of {} s", kTooLong, limits.max_seconds);
 }
 
 absl::Status CheckChannels(int channels, const AudioLimits& limits) {
@@ -127,6 +129,8 @@ absl::StatusOr<Pass> DecodeOnce(const EncodedAudio& encoded, const AudioLimits& 
 }
 
 }  // namespace
+
+bool IsTooLong(const absl::Status& failure) { return MessageOf(failure).starts_with(kTooLong); }
 
 absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& limits,
                              std::optional<int> highest_rate_hz) {

@@ -48,6 +48,9 @@ struct AudioLimits {
   int max_sample_rate_hz = 192'000;
 };
 
+// Whether audio was refused for its length alone, and not for its rate or channels.
+[[nodiscard]] bool IsTooLong(const absl::Status& failure);
+
 // One channel at the input's own rate, or at `highest_rate_hz` if that is lower. It is resampled as
 // it is read, so that only the result takes memory. Samples that are not finite stay so.
 absl::StatusOr<Audio> Decode(const EncodedAudio& encoded, const AudioLimits& limits = {},

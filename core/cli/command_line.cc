@@ -1,4 +1,5 @@
-// The commands and flags of earmark-model. What a command does is in the file of its name.
+// The commands and flags of earmark-model. What a command does is in the file of its name, or in
+// own_models.cc.
 #include "core/cli/command_line.h"
 
 #include <cstdio>

@@ -33,9 +33,8 @@ absl::Status RunExtract(const ExtractArguments& arguments) {
        ParallelMap(utterances.size(), [&](std::size_t i) -> absl::StatusOr<NamedVector> {
          progress.Step();
          ASSIGN_OR_RETURN(const Side side, Open(engine, utterances[i], model->name));
-         const auto covered = [&](const Model& each) { return side.Covers(each); };
          RETURN_IF_ERROR(InContext(utterances[i].id,
-                                   engine.ChooseModel(covered, {.model = model->name}).status()));
+                                   engine.ChooseModel(side, {.model = model->name}).status()));
          const Vector raw = side.Observe(*model, /*pmc=*/false).front().raw;
          return NamedVector{.id = utterances[i].id, .values = {raw.begin(), raw.end()}};
        })) {

@@ -44,6 +44,11 @@ absl::Status MixDataSet(const Mixer& mixer, const NoiseChoice& choice,
       !std::filesystem::exists(arguments.output / file_of(0))) {
     return Error(kInvalidOption, "--output holds another data set, which would be overwritten");
   }
+  for (const Utterance& utterance : utterances) {
+    if ((utterance.id + utterance.speaker).find_first_of(" \t") == std::string::npos) continue;
+    return Error(kInvalidOption, "{:?} has a space, which an id in wav.scp cannot; rename it",
+                 utterance.id);
+  }
   Progress progress("Mixing", utterances.size());
   for (const absl::Status& status :
        ParallelMap(utterances.size(), [&](std::size_t i) -> absl::Status {

@@ -76,12 +76,15 @@ absl::StatusOr<bool> RefitOnAudio(const Corpus& speech, const RefitArguments& ar
   if (!Covers(speech, model, listeners)) return false;
   const Random random = Random(arguments.seed).Fork(model.name);
   const int rate = model.sample_rate_hz();
-  const Corpus corpus = speech.At(rate);
+  ASSIGN_OR_RETURN(const SpeakerFilter wanted, SpeakersOf(model.sex, arguments.directory));
+  const Corpus corpus = speech.At(rate).OfSpeakers(wanted);
+  if (corpus.cuts.empty()) return false;
   ASSIGN_OR_RETURN(RecipeSounds sounds,
                    LoadSounds(DefaultRecipe(), {}, corpus, random.Fork("sounds")));
   ASSIGN_OR_RETURN(const std::vector<Audio> noises, LoadNoises(arguments.noises));
   for (const Audio& noise : noises) sounds.calibration_noises.push_back(Resample(noise, rate));
-  ASSIGN_OR_RETURN(const CalibrationSet set, CalibrationSet::Load(arguments.directory, rate));
+  ASSIGN_OR_RETURN(const CalibrationSet set,
+                   CalibrationSet::Load(arguments.directory, rate, wanted));
   StandIns stand_ins;
   if (adapt) {
     std::vector<std::string> speakers;

@@ -14,10 +14,8 @@ absl::StatusOr<TrialOptions> ScoringArguments::Options() const {
   options.noise_model = noise_model;
   const std::filesystem::path path = noise_model;
   if (path.has_parent_path() || path.has_extension() || std::filesystem::is_regular_file(path)) {
-    ASSIGN_OR_RETURN(const std::string file, ReadFile(path));
-    ASSIGN_OR_RETURN(NoiseModel model, InContext(noise_model, ParseNoiseModel(file)));
-    options.noise_model = model.name;
-    options.added_noise_models.push_back(std::make_shared<const NoiseModel>(std::move(model)));
+    ASSIGN_OR_RETURN(options.added_noise_models.emplace_back(), LoadNoiseModel(path));
+    options.noise_model = options.added_noise_models.back()->name;
   }
   return options;
 }

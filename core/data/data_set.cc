@@ -150,6 +150,7 @@ absl::StatusOr<UtterancesById> ReadKaldiDirectory(const fs::path& list) {
   return utterances;
 }
 
+// Wave64 cannot be decoded, and is listed so that such a file is named and not passed over.
 bool HasAudioExtension(const fs::path& path) {
   static constexpr auto kExtensions = std::to_array<std::string_view>(
       {".3gp", ".aac", ".aif", ".aifc", ".aiff", ".amr",  ".au",  ".awb", ".caf", ".flac", ".m4a",

@@ -97,10 +97,6 @@ absl::StatusOr<std::vector<Trial>> ReadKnownTrials(const std::filesystem::path& 
 
 }  // namespace
 
-absl::StatusOr<std::vector<Trial>> ReadTrials(const std::filesystem::path& file) {
-  return ReadKnownTrials(file, [](std::string_view) { return true; }, false);
-}
-
 absl::StatusOr<std::vector<Trial>> ReadTrials(const std::filesystem::path& file,
                                               std::span<const Utterance> utterances) {
   const std::unordered_set<std::string_view> ids(

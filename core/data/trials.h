@@ -22,9 +22,7 @@ struct Trial {
 
 // Reads lines of `enrolment test`, in order. The label comes last (Kaldi), first (VoxCeleb) or not
 // at all, in the same place on every line.
-absl::StatusOr<std::vector<Trial>> ReadTrials(const std::filesystem::path& file);
-
-// The same, and an id that is not one of `utterances` is an error that names its line.
+// An id that is not one of `utterances` is an error that names its line.
 absl::StatusOr<std::vector<Trial>> ReadTrials(const std::filesystem::path& file,
                                               std::span<const Utterance> utterances);
 

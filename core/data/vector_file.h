@@ -20,8 +20,9 @@ struct NamedVector {
 // NAME.npy has a row for each line of NAME.ids. Any other file is an archive, in text or binary.
 absl::StatusOr<std::vector<NamedVector>> ReadVectors(const std::filesystem::path& file);
 
-// NAME.ark is written in binary, and NAME.txt as text. The vectors have one size.
 absl::Status CheckVectorFileName(const std::filesystem::path& file);
+
+// NAME.ark is written in binary, and NAME.txt as text. The vectors have one size.
 absl::Status WriteVectors(const std::filesystem::path& file, std::span<const NamedVector> vectors);
 
 }  // namespace earmark

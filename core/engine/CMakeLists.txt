@@ -1,6 +1,6 @@
 earmark_library(engine
   SOURCES batch.cc decoded.cc embedding.cc engine.cc gallery.cc one_voice.cc shelf.cc side.cc
-          speech.cc stages.cc stream.cc trial.cc trial_list.cc voiceprints.cc
+          speech.cc stream.cc trial.cc trial_list.cc voiceprints.cc
   USES earmark::audio earmark::data earmark::model)
 
 # The build tree has the layout of an installed one, so programs find the models the same way.

@@ -59,9 +59,7 @@ class List {
 
   absl::Status Admit(std::size_t place) {
     ASSIGN_OR_RETURN(const Side side, Open(place));
-    ASSIGN_OR_RETURN(
-        const Model* model,
-        engine_.ChooseModel([&](const Model& each) { return side.Covers(each); }, options_));
+    ASSIGN_OR_RETURN(const Model* model, engine_.ChooseModel(side, options_));
     ASSIGN_OR_RETURN(Embedding embedding, Embed(side, *model, options_));
     Group& group = groups_[CoverageOf(side, engine_.models())];
     group.places.push_back(place);

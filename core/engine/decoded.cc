@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/engine/stages.h"
+#include "core/base/stages.h"
 
 namespace earmark {
 
@@ -19,8 +19,7 @@ absl::StatusOr<Decoded> DecodeWithinBudget(const EncodedAudio& encoded,
 
   absl::StatusOr<Audio> audio = Decode(encoded, limits, highest_rate_hz);
   std::shared_ptr<Budget::Lease> lease;
-  while (!audio.ok() && ReasonOf(audio.status()) == kAudioOverLimit.name &&
-         limits.max_seconds < longest) {
+  while (IsTooLong(audio.status()) && limits.max_seconds < longest) {
     limits.max_seconds = std::min(4 * limits.max_seconds, longest);
     if (!lease) lease = std::make_shared<Budget::Lease>(*options.decoded_seconds);
     if (!lease->TryResize(std::llround(limits.max_seconds))) {

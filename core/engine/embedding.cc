@@ -5,8 +5,8 @@
 #include <ranges>
 #include <utility>
 
+#include "core/base/stages.h"
 #include "core/engine/reasons.h"
-#include "core/engine/stages.h"
 #include "core/engine/voiceprints.h"
 
 namespace earmark {
@@ -22,9 +22,8 @@ absl::StatusOr<Candidates> NoiseModelsFor(const Model& model, const TrialOptions
   if (options.noise_model.empty()) return candidates;
 
   std::erase_if(candidates, [&](const NoiseModel* noise) {
-    return std::ranges::none_of(noise->entries, [&](const NoiseEntry& entry) {
-      return entry.kind().extractor_fingerprint == model.extractor.fingerprint;
-    });
+    return std::ranges::none_of(noise->entries,
+                                [&](const NoiseEntry& entry) { return Serves(entry, model); });
   });
   const auto named = std::ranges::find(candidates, options.noise_model, &NoiseModel::name);
   if (named != candidates.end()) return Candidates{*named};
@@ -33,18 +32,24 @@ absl::StatusOr<Candidates> NoiseModelsFor(const Model& model, const TrialOptions
       options.noise_model, model.name, candidates | std::views::transform(&NoiseModel::name));
 }
 
-// Moves the observation's vector toward its clean twin, and says how.
-Compensation Compensate(Observation& observation, const Model& model, const Candidates& candidates,
-                        const TrialOptions& options) {
-  Compensation applied{.method = observation.pmc_applied ? Method::kPmc : Method::kNone};
-  const Method chain = WithoutPmc(options.method);
-  if (!observation.maybe_noisy || chain == Method::kNone) return applied;
+// The closest noise, if it is of use. Only a model that has heard audio knows what an SNR means.
+std::optional<NoiseMatch> NoiseOf(const Observation& observation, const Model& model,
+                                  const Candidates& candidates, const TrialOptions& options) {
+  if (model.extractor.takes_audio() &&
+      (!observation.maybe_noisy || WithoutPmc(options.method) == Method::kNone)) {
+    return std::nullopt;
+  }
   const VectorKind kind{.extractor_fingerprint = model.extractor.fingerprint,
                         .pmc_applied = observation.pmc_applied};
-  const std::optional<NoiseMatch> closest =
-      ClosestNoise(observation.raw, kind, candidates, model.clean);
-  if (!closest) return applied;
+  return ClosestNoise(observation.raw, kind, candidates, model.clean);
+}
 
+// Moves the observation's vector toward its clean twin, and says how.
+Compensation Compensate(Observation& observation, const std::optional<NoiseMatch>& closest,
+                        const Model& model, const TrialOptions& options) {
+  const Method chain = WithoutPmc(options.method);
+  if (!closest || chain == Method::kNone)
+    return {.method = observation.pmc_applied ? Method::kPmc : Method::kNone};
   observation.raw =
       closest->entry->Compensate(observation.raw, model.prior, chain, options.iterations,
                                  model.extractor.compensation_options());
@@ -79,17 +84,6 @@ Conditions PooledConditions(std::span<const Observation> observations) {
           .snr_db = knows_snr ? std::optional(snr_seconds / seconds) : std::nullopt};
 }
 
-// A model that has heard no audio is calibrated on what a vector itself shows: whether some noise
-// explains it better than the clean prior does.
-Conditions ApparentConditions(std::span<const Observation> observations, const Model& model,
-                              const Candidates& candidates) {
-  const VectorKind kind{.extractor_fingerprint = model.extractor.fingerprint};
-  const bool noisy = std::ranges::any_of(observations, [&](const Observation& observation) {
-    return ClosestNoise(observation.raw, kind, candidates, model.clean).has_value();
-  });
-  return {.speech_seconds = 30, .snr_db = noisy ? 0 : 30};
-}
-
 }  // namespace
 
 absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const TrialOptions& options) {
@@ -100,14 +94,18 @@ absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const Tria
                       .conditions = PooledConditions(observations),
                       .quality = observations.back().quality};
   Vector voice = Vector::Zero(model.backend.whitener.rows());
-  for (Observation& observation : observations) observation.raw -= model.offset;
-  if (!model.extractor.takes_audio())
-    embedding.conditions = ApparentConditions(observations, model, candidates);
+  bool looks_noisy = false;
   for (Observation& observation : observations) {
-    embedding.compensation = Compensate(observation, model, candidates, options);
+    observation.raw -= model.offset;
+    const std::optional<NoiseMatch> noise = NoiseOf(observation, model, candidates, options);
+    looks_noisy |= noise.has_value();
+    embedding.compensation = Compensate(observation, noise, model, options);
     embedding.lacks_pmc |= observation.maybe_noisy && !observation.pmc_applied;
     voice += WeightOf(observation) * model.backend.Normalize(observation.raw);
   }
+  // A model that has heard no audio is calibrated on what a vector itself shows.
+  if (!model.extractor.takes_audio())
+    embedding.conditions = {.speech_seconds = 30, .snr_db = looks_noisy ? 0 : 30};
   embedding.projection = model.backend.Project(voice);
   embedding.conditions.bias = embedding.projection.bias;
   return embedding;

@@ -26,6 +26,13 @@ absl::StatusOr<Engine> Engine::Load(const std::filesystem::path& directory,
     return Error(kInvalidOption, "bypass_snr_db is NaN, and must be a number");
   }
   ASSIGN_OR_RETURN(std::vector<Model> models, LoadModels(directory));
+  for (const Model& model : models) {
+    if (model.sex == Sex::kEither || CounterpartOf(model, models) != nullptr) continue;
+    return Error(kInvalidOption,
+                 "model {:?} is for one sex, and would take the other's voices for alike; put the "
+                 "other's model, with the same features, in its folder",
+                 model.name);
+  }
   return Engine(std::move(models), options);
 }
 
@@ -56,9 +63,7 @@ absl::StatusOr<Verdict> Engine::Verify(const Input& enrolment, const Input& prob
 absl::StatusOr<v1::Voiceprint> Engine::Extract(const Input& input, std::string_view model) const {
   ASSIGN_OR_RETURN(const Side side, Open(input, model));
   if (model.empty()) return side.ToVoiceprint(models());
-  ASSIGN_OR_RETURN(const Model* named,
-                   ChooseModel([&](const Model& candidate) { return side.Covers(candidate); },
-                               {.model = std::string(model)}));
+  ASSIGN_OR_RETURN(const Model* named, ChooseModel(side, {.model = std::string(model)}));
   return side.ToVoiceprint({named, 1});
 }
 
@@ -72,13 +77,18 @@ absl::StatusOr<const Model*> Engine::ChooseModel(const std::function<bool(const 
     ASSIGN_OR_RETURN(const Model* named, FindModel(models(), options.model));
     if (covered(*named)) return named;
     return Error(kNoSharedModel,
-                 "model {:?} cannot be used: the audio's band is too narrow for it, or the vectors "
-                 "are another model's",
+                 "model {:?} cannot be used: the audio's band is too narrow for it, the voice is "
+                 "not of its sex, or the vectors are another model's",
                  named->name);
   }
   const auto widest = std::ranges::find_if(models(), covered);
   if (widest != models().end()) return &*widest;
   return Error(kNoSharedModel, "the two sides have no vectors of the same model");
+}
+
+absl::StatusOr<const Model*> Engine::ChooseModel(const Side& side,
+                                                 const TrialOptions& options) const {
+  return ChooseModel([&](const Model& model) { return side.Covers(model); }, options);
 }
 
 absl::Status Engine::CheckFits(const NoiseModel& noise) const {

@@ -56,6 +56,8 @@ class Engine {
   // The model that `options` names, or else the widest, for which `covered` holds.
   absl::StatusOr<const Model*> ChooseModel(const std::function<bool(const Model&)>& covered,
                                            const TrialOptions& options) const;
+  // The one that a side would have in a trial against itself.
+  absl::StatusOr<const Model*> ChooseModel(const Side& side, const TrialOptions& options) const;
 
   [[nodiscard]] const std::vector<Model>& models() const { return *models_; }
   [[nodiscard]] const EngineOptions& options() const { return options_; }

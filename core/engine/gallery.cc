@@ -120,8 +120,7 @@ absl::StatusOr<Identification> Gallery::Identify(const Input& probe, int count,
   const Engine& engine = contents_->engine;
   const absl::StatusOr<Side> side = InContext("probe", engine.Open(probe, options.model));
   if (!side.ok()) return Unjudged(side.status());
-  const absl::StatusOr<const Model*> own =
-      engine.ChooseModel([&](const Model& model) { return side->Covers(model); }, options);
+  const absl::StatusOr<const Model*> own = engine.ChooseModel(*side, options);
   if (!own.ok()) return Unjudged(own.status());
   std::map<const Model*, Embedding> probed;
   ASSIGN_OR_RETURN(probed[*own], Embed(*side, **own, options));

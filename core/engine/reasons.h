@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/audio/audio.h"
 #include "core/base/status.h"
+#include "core/math/matrix.h"
 
 namespace earmark {
 
@@ -22,6 +24,12 @@ inline constexpr Reason kNoSpeech{absl::StatusCode::kInvalidArgument, "NO_SPEECH
 inline constexpr Reason kTooLittleSpeech{absl::StatusCode::kInvalidArgument, "TOO_LITTLE_SPEECH"};
 inline constexpr Reason kBandTooNarrow{absl::StatusCode::kInvalidArgument, "BAND_TOO_NARROW"};
 inline constexpr Reason kNoSharedModel{absl::StatusCode::kInvalidArgument, "NO_SHARED_MODEL"};
+
+inline absl::Status CheckFinite(const Audio& audio) {
+  if (AllFinite(Vector::Map(audio.samples.data(), std::ssize(audio.samples))))
+    return absl::OkStatus();
+  return Error(kNonFiniteAudio, "the audio has NaN or infinite samples");
+}
 
 [[nodiscard]] inline bool IsInconclusive(const absl::Status& status) {
   constexpr std::array kReasons{kNonFiniteAudio, kNoSpeech, kTooLittleSpeech, kBandTooNarrow,

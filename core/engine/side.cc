@@ -5,8 +5,8 @@
 
 #include "core/audio/resample.h"
 #include "core/audio/upsampling.h"
+#include "core/base/stages.h"
 #include "core/engine/decoded.h"
-#include "core/engine/stages.h"
 #include "core/engine/voiceprints.h"
 
 namespace earmark {

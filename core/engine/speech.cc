@@ -24,7 +24,8 @@ bool IsCutOff(const MelAnalyzer& mel, const Matrix& power) {
   return mel.BandwidthHz(power, kNothing) < 0.4F * static_cast<float>(mel.sample_rate_hz());
 }
 
-float ClippedShare(const VectorView& samples) {
+float ClippedShare(const Audio& audio) {
+  const auto samples = Vector::Map(audio.samples.data(), std::ssize(audio.samples));
   constexpr float kFullScale = 0.98F;                        // The most that G.711 can hold.
   if (samples.cwiseAbs().maxCoeff() < kFullScale) return 0;  // Far quicker than counting.
   return (samples.array().abs() >= kFullScale).cast<float>().mean();
@@ -39,8 +40,7 @@ Matrix SpokenFrames(const Matrix& power, const FrameList& frames) {
 }  // namespace
 
 absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> models) {
-  const auto samples = Vector::Map(audio.samples.data(), std::ssize(audio.samples));
-  if (!AllFinite(samples)) return Error(kNonFiniteAudio, "the audio has NaN or infinite samples");
+  RETURN_IF_ERROR(CheckFinite(audio));
 
   Speech speech;
   speech.sound_ = WithoutDigitalSilence(audio);
@@ -78,25 +78,43 @@ absl::StatusOr<Speech> Speech::Find(const Audio& audio, std::span<const Model> m
                  model.name, NeededBandwidthHz(model, models));
   }
 
-  if (!std::ranges::all_of(models, &Extractor::has_pmc, &Model::extractor))
+  if (std::ranges::any_of(models, &Extractor::is_kaldis, &Model::extractor))
     speech.original_ = audio;
   speech.frames_ = std::move(detected.frames);
   speech.power_ = SpokenFrames(spectra.power, speech.frames_);
   speech.quality_.set_speech_seconds(detected.seconds);
   speech.quality_.set_snr_db(EstimateSnrDb(speech.power_, model.extractor.mel().deemphasis()));
-  speech.quality_.set_clipping(ClippedShare(samples));
+  speech.quality_.set_clipping(ClippedShare(audio));
   speech.quality_.set_bandwidth_hz(bandwidth_hz);
+  speech.sex_ = speech.LikelierSex(models);
   return speech;
+}
+
+Matrix Speech::PowerUnder(const Model& model, const Audio& sound) const {
+  return SpokenFrames(model.extractor.mel().Analyze(sound.samples), frames_);
+}
+
+Sex Speech::LikelierSex(std::span<const Model> models) const {
+  const auto one = std::ranges::find_if(
+      models, [&](const Model& model) { return model.sex != Sex::kEither && CoversBandOf(model); });
+  if (one == models.end()) return Sex::kEither;
+  const Model* other = CounterpartOf(*one, models);
+  if (other == nullptr) return one->sex;  // Only in training, which knows the sex.
+  const Audio sound = Resample(sound_, one->sample_rate_hz());
+  const auto fit = [&](const Model& model) {
+    return std::get<OwnExtractor>(model.extractor.kind)
+        .front_end.LogLikelihood(PowerUnder(model, sound));
+  };
+  return fit(*one) >= fit(*other) ? one->sex : other->sex;
 }
 
 Vector Speech::Extract(const Model& model, bool pmc) const {
   const int rate = model.sample_rate_hz();
-  if (!model.extractor.has_pmc())
+  if (model.extractor.is_kaldis())
     return model.extractor.Extract({.sound = Resample(original_, rate), .power = power_}, false);
   if (&model == widest_) return model.extractor.Extract({.sound = sound_, .power = power_}, pmc);
   const Audio sound = Resample(sound_, rate);
-  const Matrix power = SpokenFrames(model.extractor.mel().Analyze(sound.samples), frames_);
-  return model.extractor.Extract({.sound = sound, .power = power}, pmc);
+  return model.extractor.Extract({.sound = sound, .power = PowerUnder(model, sound)}, pmc);
 }
 
 }  // namespace earmark

@@ -7,6 +7,7 @@
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/engine/embedding.h"
+#include "core/engine/shelf.h"
 #include "core/engine/voiceprints.h"
 
 namespace earmark {
@@ -15,7 +16,7 @@ namespace {
 // What is kept of a recording once its audio is gone.
 struct Recording {
   absl::Status failure;
-  std::vector<const Model*> covered;
+  Coverage covered;
   // The models that its trials need, and its embeddings under those so far.
   std::vector<const Model*> wanted;
   std::vector<Embedding> embeddings;
@@ -69,9 +70,7 @@ class TrialList {
     recording.failure = side.status();
     if (!side.ok()) return absl::OkStatus();
     if (recording.covered.empty()) {
-      for (const Model& model : engine_.models()) {
-        if (side->Covers(model)) recording.covered.push_back(&model);
-      }
+      recording.covered = CoverageOf(*side, engine_.models());
       if (const auto own = ModelFor({number, number}); own.ok()) recording.wanted.push_back(*own);
     }
     for (const Model* model : recording.wanted | std::views::drop(recording.embeddings.size())) {

@@ -86,9 +86,7 @@ class ConditionedTrials::Extraction {
     const Audio heard = treatment.g711 ? ThroughG711(audio) : audio;
     if (every_model) return engine.Extract(heard);
     ASSIGN_OR_RETURN(const Side side, engine.Open(heard));
-    ASSIGN_OR_RETURN(const Model* own,
-                     engine.ChooseModel([&](const Model& other) { return side.Covers(other); },
-                                        {.model = model}));
+    ASSIGN_OR_RETURN(const Model* own, engine.ChooseModel(side, {.model = model}));
     return side.ToVoiceprint({own, 1});
   }
 };

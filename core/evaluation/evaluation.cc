@@ -24,10 +24,7 @@ std::string NameAmong(const std::filesystem::path& file,
 absl::StatusOr<std::shared_ptr<const NoiseModel>> LearnedFor(const EvaluationPlan& plan,
                                                              std::size_t noise) {
   if (plan.learned.empty()) return nullptr;
-  ASSIGN_OR_RETURN(const std::string file, ReadFile(plan.learned[noise]));
-  ASSIGN_OR_RETURN(NoiseModel model,
-                   InContext(plan.learned[noise].string(), ParseNoiseModel(file)));
-  return std::make_shared<const NoiseModel>(std::move(model));
+  return LoadNoiseModel(plan.learned[noise]);
 }
 
 absl::StatusOr<std::vector<Condition>> ConditionsOf(const EvaluationPlan& plan) {

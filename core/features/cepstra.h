@@ -25,6 +25,8 @@ struct CepstrumOptions {
   // Whether each feature is also divided by its deviation in the recording.
   bool normalize_variance = false;
 
+  bool operator==(const CepstrumOptions&) const = default;
+
   // The places of those cepstra, the energy, as many deltas and half as many delta-deltas.
   [[nodiscard]] std::vector<int> AlignedFeatures() const;
 

@@ -33,9 +33,7 @@ absl::StatusOr<Recording> Recording::Analyze(const Audio& audio) {
   static const MelAnalyzer kNarrowMel(8'000, kCepstra.bands);
   static const MelAnalyzer kWideMel(16'000, kCepstra.bands);
 
-  if (!AllFinite(Vector::Map(audio.samples.data(), std::ssize(audio.samples)))) {
-    return Error(kNonFiniteAudio, "the audio has NaN or infinite samples");
-  }
+  RETURN_IF_ERROR(CheckFinite(audio));
   const Audio sound = WithoutDigitalSilence(audio);
   if (sound.samples.empty()) return Error(kNoSpeech, "the recording is silent");
   if (sound.seconds() < kShortestSeconds) {

@@ -27,14 +27,10 @@ Gaussian Moments::Fit() const {
 }
 
 Gaussian FitGaussian(const Matrix& samples) {
-  return {.mean = samples.cast<double>().colwise().mean(),
-          .covariance = CrossCovariance(samples, samples)};
-}
-
-MatrixD CrossCovariance(const Matrix& a, const Matrix& b) {
-  const Matrix centred_a = (a.rowwise() - a.colwise().mean().eval()).transpose();
-  const Matrix centred_b = b.rowwise() - b.colwise().mean().eval();
-  return Product(centred_a, centred_b).cast<double>() / a.rows();
+  const Matrix centred = samples.rowwise() - samples.colwise().mean().eval();
+  return {
+      .mean = samples.cast<double>().colwise().mean(),
+      .covariance = Product(Matrix(centred.transpose()), centred).cast<double>() / samples.rows()};
 }
 
 Gaussian Pool(const std::vector<Gaussian>& parts) {

@@ -28,9 +28,6 @@ class Moments {
 // Samples are rows.
 [[nodiscard]] Gaussian FitGaussian(const Matrix& samples);
 
-// The mean of (a - ā)(b - b̄)ᵀ over paired rows.
-[[nodiscard]] MatrixD CrossCovariance(const Matrix& a, const Matrix& b);
-
 // The mean and covariance of an even mixture of `parts`, of which there is at least one.
 [[nodiscard]] Gaussian Pool(const std::vector<Gaussian>& parts);
 

@@ -18,12 +18,10 @@ std::vector<Matrix> Activations(const Network& network, MatrixView inputs) {
   return outputs;
 }
 
-Vector Probabilities(const Matrix& log_odds) { return Flat(log_odds).array().logistic(); }
-
 Network Gradient(const Network& network, MatrixView inputs, VectorView labels) {
   const std::vector<Matrix> outputs = Activations(network, inputs);
   Network gradient(network.size());
-  Matrix error = Probabilities(outputs.back()) - labels;
+  Matrix error = Vector(Flat(outputs.back()).array().logistic()) - labels;
   for (std::size_t i = network.size(); i-- > 0;) {
     const Matrix seen = i == 0 ? Matrix(inputs.transpose()) : Matrix(outputs[i - 1].transpose());
     gradient[i] = {.weights = Product(seen, error), .bias = error.colwise().sum()};

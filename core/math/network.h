@@ -18,9 +18,6 @@ using Network = std::vector<Layer>;
 // The output of every layer, for each row of `inputs`. The last is the log odds of "yes".
 [[nodiscard]] std::vector<Matrix> Activations(const Network& network, MatrixView inputs);
 
-// The probability of "yes" for each of the log odds.
-[[nodiscard]] Vector Probabilities(const Matrix& log_odds);
-
 // The gradient of the summed cross-entropy, in the network's shape. Labels are 0 or 1.
 [[nodiscard]] Network Gradient(const Network& network, MatrixView inputs, VectorView labels);
 

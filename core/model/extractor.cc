@@ -8,6 +8,12 @@ CentredStatistics FrontEnd::Collect(const Matrix& power, bool pmc) const {
   return CollectCentred(adapter_.Adapt(SelectRows(power, PauseFrames(power))), features);
 }
 
+double FrontEnd::LogLikelihood(const Matrix& power) const {
+  return adapter_.ubm()
+      .Align(adapter_.cepstra().VoiceFeatures(power, LoudFrames(power)))
+      .log_likelihood();
+}
+
 Index Extractor::dimension() const {
   if (const auto* own = std::get_if<OwnExtractor>(&kind)) return own->total_variability.rank();
   if (const auto* imported = std::get_if<KaldiExtractor>(&kind))
@@ -24,7 +30,7 @@ Index Extractor::components() const {
 // Kaldi's T and LDA have seen no noise. They magnify directions in which the pairs say little, so
 // the fits are held closer to doing nothing.
 CompensationOptions Extractor::compensation_options() const {
-  if (!std::holds_alternative<KaldiExtractor>(kind)) return {};
+  if (!is_kaldis()) return {};
   return {.noise_shrinkage = 0.4, .rotation_ridge = 20};
 }
 

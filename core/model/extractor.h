@@ -32,6 +32,9 @@ class FrontEnd {
   // by a UBM that is adapted to the noise in their own pauses.
   [[nodiscard]] CentredStatistics Collect(const Matrix& power, bool pmc) const;
 
+  // How well the UBM explains the speech in `power`.
+  [[nodiscard]] double LogLikelihood(const Matrix& power) const;
+
   [[nodiscard]] const MelAnalyzer& mel() const { return mel_; }
   [[nodiscard]] const UbmAdapter& adapter() const { return adapter_; }
 
@@ -70,6 +73,7 @@ struct Extractor {
   [[nodiscard]] Index dimension() const;
   [[nodiscard]] Index components() const;
   [[nodiscard]] bool takes_audio() const { return !std::holds_alternative<NoExtractor>(kind); }
+  [[nodiscard]] bool is_kaldis() const { return std::holds_alternative<KaldiExtractor>(kind); }
   [[nodiscard]] bool has_pmc() const { return std::holds_alternative<OwnExtractor>(kind); }
 
   [[nodiscard]] CompensationOptions compensation_options() const;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/sex.h"
 #include "core/math/network.h"
 #include "core/model/extractor.h"
 #include "core/noise/database.h"
@@ -31,12 +32,22 @@ struct Model {
   // If it takes only vectors, the lengths between which it can judge one.
   float shortest_vector = 0;
   float longest_vector = 0;
+  // Whose voices it judges.
+  Sex sex = Sex::kEither;
 
   // 0 if it takes only vectors.
   [[nodiscard]] int sample_rate_hz() const {
     return extractor.takes_audio() ? extractor.mel().sample_rate_hz() : 0;
   }
 };
+
+// Whether the entry was fitted on the vectors of the model's extractor.
+[[nodiscard]] inline bool Serves(const NoiseEntry& entry, const Model& model) {
+  return entry.kind().extractor_fingerprint == model.extractor.fingerprint;
+}
+
+// The model of the other sex whose features are of the same kind, or null.
+[[nodiscard]] const Model* CounterpartOf(const Model& model, std::span<const Model> models);
 
 // Those of `models`, which is widest first, that take audio. It is an error if there is none.
 absl::StatusOr<std::span<const Model>> AudioModels(std::span<const Model> models);

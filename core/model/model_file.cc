@@ -97,6 +97,11 @@ absl::StatusOr<Model> ReadModel(const stored::Model& model) {
   if (result.extractor.takes_audio()) {
     ASSIGN_OR_RETURN(result.detector, ReadDetector(model));
   }
+  if (!stored::Sex_IsValid(model.sex()) ||
+      (model.sex() != stored::SEX_UNSPECIFIED && !result.extractor.has_pmc())) {
+    return Error(kInvalidModel, "the sex is unknown, or set for an extractor that cannot tell it");
+  }
+  result.sex = static_cast<Sex>(model.sex());
   result.shortest_vector = model.shortest_vector();
   result.longest_vector = model.longest_vector();
   if (model.has_offset()) {
@@ -145,6 +150,7 @@ std::string SerializeModel(const Model& model) {
     *added.mutable_bias() = ToTensor(layer.bias);
   }
   if (!model.offset.isZero(0)) *result.mutable_offset() = ToTensor(model.offset.transpose());
+  result.set_sex(static_cast<stored::Sex>(model.sex));
   result.set_shortest_vector(model.shortest_vector);
   result.set_longest_vector(model.longest_vector);
   *result.mutable_prior() = ToStored(model.prior, Precision::kSingle);
@@ -189,7 +195,9 @@ absl::StatusOr<std::vector<Model>> LoadModels(const std::filesystem::path& direc
     }
     models.push_back(std::move(model));
   }
-  std::ranges::stable_sort(models, std::greater(), &Model::sample_rate_hz);
+  std::ranges::stable_sort(models, std::greater(), [](const Model& model) {
+    return std::pair(model.sample_rate_hz(), model.extractor.has_pmc());
+  });
   return models;
 }
 

@@ -20,7 +20,8 @@ absl::StatusOr<Model> ParseModel(std::string_view file);
 // Writes nothing that could not be loaded.
 absl::Status SaveModel(const Model& model, const std::filesystem::path& directory);
 
-// Every *.model file in `directory`, or the one file that it names; widest first.
+// Every *.model file in `directory`, or the one file that it names; widest first, and at one
+// rate those with PMC first.
 absl::StatusOr<std::vector<Model>> LoadModels(const std::filesystem::path& directory);
 
 }  // namespace earmark

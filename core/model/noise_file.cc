@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/checks.h"
+#include "core/base/files.h"
 #include "core/model/envelope.h"
 #include "core/model/tensors.h"
 
@@ -67,6 +68,13 @@ absl::StatusOr<NoiseModel> ParseNoiseModel(std::string_view file) {
     return Error(kInvalidNoiseModel, "the file's contents are not a noise model");
   }
   return ReadNoiseModel(model);
+}
+
+absl::StatusOr<std::shared_ptr<const NoiseModel>> LoadNoiseModel(
+    const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const std::string file, ReadFile(path));
+  ASSIGN_OR_RETURN(NoiseModel model, InContext(path.string(), ParseNoiseModel(file)));
+  return std::make_shared<const NoiseModel>(std::move(model));
 }
 
 }  // namespace earmark

@@ -87,7 +87,7 @@ class NoiseEntry {
   Vector mean_;                             // [2R]
   Eigen::VectorX<Eigen::half> covariance_;  // [packed 2R]
   Density density_;
-  std::unique_ptr<Chains> chains_ = std::make_unique<Chains>();
+  std::shared_ptr<Chains> chains_ = std::make_shared<Chains>();  // Also with its copies.
 };
 
 // One noise: an entry for each SNR, extractor and path.

@@ -1,13 +1,11 @@
 #include "core/training/adapt.h"
 
 #include <map>
-#include <memory>
 #include <ranges>
 #include <vector>
 
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
-#include "core/model/model_file.h"
 #include "core/training/noise_learning.h"
 
 namespace earmark {
@@ -79,18 +77,15 @@ absl::StatusOr<StandIns> Adapt(std::span<const std::string> speakers,
                  refusal.ok() ? "" : ". Of another: ", MessageOf(refusal));
   }
 
-  const std::string stored = SerializeModel(model);  // A model has no other way to be copied.
-  const auto folds = std::make_shared<std::vector<Model>>();
-  for (int fold = 0; fold < kFolds; ++fold) {
-    ASSIGN_OR_RETURN(Model stand_in, ParseModel(stored));
+  std::vector<Model> folds(kFolds, model);
+  for (auto [fold, stand_in] : std::views::enumerate(folds)) {
     std::vector<Sample> others = samples;
     std::erase_if(others, [&](const Sample& sample) { return sample.speaker % kFolds == fold; });
     RETURN_IF_ERROR(AdaptTo(others, stand_in));
-    folds->push_back(std::move(stand_in));
   }
   RETURN_IF_ERROR(AdaptTo(samples, model));
-  return [folds, numbers](const std::string& speaker) -> const Model& {
-    return (*folds)[numbers.contains(speaker) ? numbers.at(speaker) % kFolds : 0];
+  return [folds = std::move(folds), numbers](const std::string& speaker) -> const Model& {
+    return folds[numbers.contains(speaker) ? numbers.at(speaker) % kFolds : 0];
   };
 }
 

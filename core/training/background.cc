@@ -94,9 +94,7 @@ Audio JoinInALoop(const Pieces& pieces, int sample_rate_hz) {
 
 absl::StatusOr<Background> FindBackground(const Audio& recording, NoiseSource source,
                                           std::span<const Model> models) {
-  if (!AllFinite(Vector::Map(recording.samples.data(), std::ssize(recording.samples)))) {
-    return Error(kNonFiniteAudio, "the audio has NaN or infinite samples");
-  }
+  RETURN_IF_ERROR(CheckFinite(recording));
   Audio audio = WithoutDigitalSilence(recording);
   // An offset is not heard, but would count toward the noise's power.
   auto samples = Vector::Map(audio.samples.data(), std::ssize(audio.samples));

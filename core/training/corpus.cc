@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/audio/resample.h"
+#include "core/engine/reasons.h"
 #include "core/features/digital_silence.h"
 #include "core/training/records.h"
 
@@ -22,9 +23,7 @@ constexpr std::string_view kFailure = "!!";
 absl::StatusOr<Audio> Decoded(const Utterance& utterance, int sample_rate_hz) {
   constexpr AudioLimits kLimits{.max_seconds = 4 * 3600};
   ASSIGN_OR_RETURN(const Audio audio, LoadAudio(utterance, kLimits));
-  if (!AllFinite(Vector::Map(audio.samples.data(), std::ssize(audio.samples)))) {
-    return Error(kDamagedAudio, "{} has NaN or infinite samples", utterance.id);
-  }
+  RETURN_IF_ERROR(InContext(utterance.id, CheckFinite(audio)));
   return Resample(WithoutDigitalSilence(audio), sample_rate_hz);
 }
 
@@ -110,7 +109,7 @@ Corpus Corpus::At(int sample_rate_hz) const {
   return copy;
 }
 
-Corpus Corpus::OfSpeakers(const std::function<bool(const std::string&)>& wanted) const {
+Corpus Corpus::OfSpeakers(const SpeakerFilter& wanted) const {
   Corpus part = *this;
   std::erase_if(part.cuts, [&](const Cut& cut) { return !wanted(speakers[cut.speaker]); });
   return part;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <set>
 #include <span>
@@ -11,6 +10,7 @@
 #include "core/base/journal.h"
 #include "core/base/random.h"
 #include "core/data/data_set.h"
+#include "core/data/sexes.h"
 
 namespace earmark {
 
@@ -49,7 +49,7 @@ struct Corpus {
 
   // The same cuts, played at another rate.
   [[nodiscard]] Corpus At(int sample_rate_hz) const;
-  [[nodiscard]] Corpus OfSpeakers(const std::function<bool(const std::string&)>& wanted) const;
+  [[nodiscard]] Corpus OfSpeakers(const SpeakerFilter& wanted) const;
 
   [[nodiscard]] std::set<std::string> SpeakersHeard() const;
   [[nodiscard]] double seconds() const;

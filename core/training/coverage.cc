@@ -18,7 +18,7 @@ bool HoldsForMost(const Corpus& corpus, const std::function<bool(const Audio&)>&
 bool Covers(const Corpus& corpus, const Model& model, std::span<const Model> models) {
   return HoldsForMost(corpus, [&](const Audio& cut) {
     const absl::StatusOr<Speech> speech = Speech::Find(cut, models);
-    return speech.ok() && speech->Covers(model);
+    return speech.ok() && speech->CoversBandOf(model);
   });
 }
 

@@ -7,7 +7,7 @@
 
 namespace earmark {
 
-// Whether most of a sample of the corpus is speech that `model` would be given to judge. `models`
+// Whether most of a sample of the corpus is speech in the band of `model`. `models`
 // are those that take audio, widest first.
 [[nodiscard]] bool Covers(const Corpus& corpus, const Model& model, std::span<const Model> models);
 

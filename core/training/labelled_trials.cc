@@ -24,8 +24,7 @@ void AddSome(std::vector<TrialPair> pairs, std::size_t most, bool is_target, Ran
   trials.is_target.resize(trials.pairs.size(), is_target);
 }
 
-CalibrationSet LoadListed(const TrialSet& listed, int sample_rate_hz,
-                          const std::function<bool(const std::string&)>& wanted) {
+CalibrationSet LoadListed(const TrialSet& listed, int sample_rate_hz, const SpeakerFilter& wanted) {
   Progress progress("Reading the calibration speech", listed.utterances.size());
   std::vector<Audio> recordings = ParallelMap(listed.utterances.size(), [&](std::size_t i) {
     progress.Step();
@@ -102,9 +101,9 @@ absl::StatusOr<std::set<std::string>> HoldOut(const std::set<std::string>& speak
   return chosen;
 }
 
-absl::StatusOr<CalibrationSet> CalibrationSet::Load(
-    const std::filesystem::path& directory, int sample_rate_hz,
-    const std::function<bool(const std::string&)>& wanted) {
+absl::StatusOr<CalibrationSet> CalibrationSet::Load(const std::filesystem::path& directory,
+                                                    int sample_rate_hz,
+                                                    const SpeakerFilter& wanted) {
   if (std::filesystem::exists(directory / "trials")) {
     ASSIGN_OR_RETURN(const TrialSet listed, ReadTrialSet(directory));
     if (listed.utterances.size() <= 2 * kMostRecordings)

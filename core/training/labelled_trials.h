@@ -1,7 +1,6 @@
 // The trials that a calibration is fitted on.
 #pragma once
 
-#include <functional>
 #include <set>
 #include <span>
 #include <string>
@@ -40,7 +39,7 @@ struct CalibrationSet {
   // The trials of the folder's file `trials`, or else drawn ones; of the `wanted` speakers alone.
   static absl::StatusOr<CalibrationSet> Load(
       const std::filesystem::path& directory, int sample_rate_hz,
-      const std::function<bool(const std::string&)>& wanted = [](const auto&) { return true; });
+      const SpeakerFilter& wanted = [](const auto&) { return true; });
   static absl::StatusOr<CalibrationSet> Draw(const Corpus& corpus);
 };
 

@@ -38,6 +38,10 @@ Matrix VoicePower(const MelAnalyzer& mel, const Audio& speech) {
   return ScaleToUnitVoice(mel.Analyze(speech.samples));
 }
 
+Vector PlainVector(const Extractor& extractor, const Audio& speech) {
+  return extractor.Extract({.sound = speech, .power = VoicePower(extractor.mel(), speech)}, false);
+}
+
 Gaussian VectorPairs::Joint() const {
   Matrix joined(clean.rows(), 2 * clean.cols());
   joined << clean, noisy;
@@ -58,11 +62,8 @@ absl::StatusOr<NoiseLearner> NoiseLearner::Create(const Extractor& extractor,
 NoiseLearner::NoiseLearner(const Extractor& extractor, std::span<const Cut> cuts)
     : extractor_(&extractor),
       cuts_(cuts),
-      clean_(Stack(ParallelMap(cuts.size(), [&](std::size_t i) {
-        const Audio sound = cuts[i].Play();
-        return extractor.Extract({.sound = sound, .power = VoicePower(extractor.mel(), sound)},
-                                 false);
-      }))) {}
+      clean_(Stack(ParallelMap(
+          cuts.size(), [&](std::size_t i) { return PlainVector(extractor, cuts[i].Play()); }))) {}
 
 absl::StatusOr<std::vector<NoiseEntry>> NoiseLearner::Learn(const Noise& noise,
                                                             std::span<const float> snrs_db,

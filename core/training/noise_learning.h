@@ -11,6 +11,9 @@ namespace earmark {
 // The mel power of a recording that is all speech, scaled to unit voice.
 [[nodiscard]] Matrix VoicePower(const MelAnalyzer& mel, const Audio& speech);
 
+// Its vector, without PMC.
+[[nodiscard]] Vector PlainVector(const Extractor& extractor, const Audio& speech);
+
 // Row i of each is the vector of the same cut.
 struct VectorPairs {
   Matrix clean;
@@ -22,8 +25,8 @@ struct VectorPairs {
 // Holds the clean vectors, which all noises share. Immutable.
 class NoiseLearner {
  public:
-  // Kabsch needs more pairs than dimensions. `extractor` and `cuts`, which are at its sample rate,
-  // must outlive the result.
+  // It needs twice as many cuts as dimensions. `extractor` and `cuts`, which are at its sample
+  // rate, must outlive the result.
   static absl::StatusOr<NoiseLearner> Create(const Extractor& extractor, std::span<const Cut> cuts);
 
   // An entry without PMC and one with it if the extractor has PMC, for each SNR.

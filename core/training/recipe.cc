@@ -1,6 +1,7 @@
 #include "core/training/recipe.h"
 
 #include <algorithm>
+#include <array>
 #include <format>
 #include <ranges>
 #include <set>
@@ -68,13 +69,13 @@ absl::Status Validate(const Recipe& recipe) {
   }
   check("the number of snrs_db", database.snrs_db_size(), 1, 20);
   for (const float snr_db : database.snrs_db()) check("snrs_db", snr_db, -20, 60);
-  check("pairs", database.pairs(), 4, 1e6);
   status.Update(Validate(recipe.calibration_noises(), "calibration_noises"));
   check("detector_examples", recipe.detector_examples(), 2, 1e6);
   check("the number of models", recipe.models_size(), 1, 100);
   std::set<std::string> names;
   for (const ModelRecipe& model : recipe.models()) {
     status.Update(Validate(model));
+    check("pairs", database.pairs(), 2 * model.rank(), 1e6);
     if (!names.insert(model.name()).second) {
       status.Update(Error(kInvalidRecipe, "two models are named {:?}", model.name()));
     }
@@ -148,6 +149,12 @@ absl::StatusOr<RecipeSounds> LoadSounds(const Recipe& recipe, const std::filesys
                    LoadMatching(recipe.augmentation().devices(), data, rate));
   ASSIGN_OR_RETURN(sounds.calibration_noises,
                    LoadNoise(recipe.calibration_noises(), data, corpus, random));
+  for (Audio& response :
+       std::array{std::span(sounds.training.rooms), std::span(sounds.training.devices)} |
+           std::views::join) {
+    // Convolve takes a second, and what rings longer is faint.
+    response.samples.resize(std::min<std::size_t>(response.samples.size(), rate));
+  }
   for (const auto& listed : recipe.noise_database().noises()) {
     Noise noise{.name = listed.name(), .varied = true};
     ASSIGN_OR_RETURN(noise.recordings, LoadNoise(listed, data, corpus, random));

@@ -23,17 +23,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using SpeakerFilter = std::function<bool(const std::string&)>;
-
 int RateOf(const ModelRecipe& recipe) { return recipe.features().sample_rate_hz(); }
 
-absl::StatusOr<SpeakerFilter> SpeakersOf(const ModelRecipe& recipe, const fs::path& directory) {
-  if (recipe.sex() == format::v1::SEX_UNSPECIFIED) return [](const std::string&) { return true; };
-  ASSIGN_OR_RETURN(auto sexes, ReadSexes(directory));
-  const char wanted = recipe.sex() == format::v1::SEX_MALE ? 'm' : 'f';
-  std::erase_if(sexes, [&](const auto& entry) { return entry.second != wanted; });
-  return [sexes = std::move(sexes)](const std::string& speaker) { return sexes.contains(speaker); };
-}
+Sex SexOf(const ModelRecipe& recipe) { return static_cast<Sex>(recipe.sex()); }
 
 // The speech that one model is trained and calibrated on.
 struct Material {
@@ -43,13 +35,13 @@ struct Material {
 
 absl::StatusOr<Material> MaterialOf(const Recipe& recipe, const ModelRecipe& model,
                                     const fs::path& data, const Corpus& all) {
-  ASSIGN_OR_RETURN(const SpeakerFilter suits, SpeakersOf(model, data / recipe.speech()));
+  ASSIGN_OR_RETURN(const SpeakerFilter suits, SpeakersOf(SexOf(model), data / recipe.speech()));
   Material material{.training = all.At(RateOf(model)).OfSpeakers(suits)};
   if (material.training.cuts.empty())
     return Error(kTooLittleData, "no recording is by a speaker whom spk2gender gives that sex");
   if (!recipe.calibration_speech().empty()) {
     const fs::path directory = data / recipe.calibration_speech();
-    ASSIGN_OR_RETURN(const SpeakerFilter wanted, SpeakersOf(model, directory));
+    ASSIGN_OR_RETURN(const SpeakerFilter wanted, SpeakersOf(SexOf(model), directory));
     ASSIGN_OR_RETURN(material.calibration, CalibrationSet::Load(directory, RateOf(model), wanted));
     return material;
   }
@@ -122,7 +114,9 @@ absl::StatusOr<Model> TrainModel(const Recipe& recipe, const ModelRecipe& model_
   const Views views(corpus, sounds.training, recipe.augmentation(), random.Fork("views"));
   ASSIGN_OR_RETURN(TrainedExtractor trained,
                    TrainExtractor(model_recipe, corpus, views, folder, random));
-  Model model{.name = model_recipe.name(), .extractor = std::move(trained.extractor)};
+  Model model{.name = model_recipe.name(),
+              .extractor = std::move(trained.extractor),
+              .sex = SexOf(model_recipe)};
   RETURN_IF_ERROR(SetPrior(FitPrior(views, trained.vectors), model));
   // Telling speech from noise is no part of what the calibration's noises are held out from.
   Sounds all_sounds = sounds.training;

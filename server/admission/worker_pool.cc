@@ -28,6 +28,15 @@ bool WorkerPool::TrySubmit(Job job, std::size_t bytes) {
   return true;
 }
 
+void WorkerPool::Submit(Job job) {
+  {
+    const std::scoped_lock lock(mutex_);
+    ++admitted_;
+    waiting_.emplace_back(std::move(job), 0);
+  }
+  job_arrived_.notify_one();
+}
+
 Load WorkerPool::load() const {
   const std::scoped_lock lock(mutex_);
   const int busy = std::min(admitted_, capacity_.workers);

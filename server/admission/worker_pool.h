@@ -36,6 +36,9 @@ class WorkerPool {
   // then never run. A job of any size may be first in line.
   [[nodiscard]] bool TrySubmit(Job job, std::size_t bytes = 0);
 
+  // For the next step of work that must not be dropped half done. The caller bounds their number.
+  void Submit(Job job);
+
   [[nodiscard]] Load load() const;
   // Whether even a job of no size would be refused.
   [[nodiscard]] bool IsFull() const;

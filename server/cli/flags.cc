@@ -113,7 +113,7 @@ void DeclareOperation(CLI::App& app, Flags& flags) {
 void DeclareAdmission(CLI::App& app, Flags& flags) {
   app.option_defaults()->group("Admission");
   app.add_option("--workers", flags.workers, "Calls worked on at once")->check(Between(1, 1'024));
-  app.add_option("--max-waiting", flags.max_waiting, "Calls that may wait for a worker")
+  app.add_option("--max-waiting-calls", flags.max_waiting, "Calls that may wait for a worker")
       ->check(Between(1, 100'000));
   app.add_option("--max-waiting-mib", flags.max_waiting_mib, "The size of those calls together")
       ->check(Between(1, 1'000'000));
@@ -147,7 +147,8 @@ CLI::App& DeclareAddKey(CLI::App& app, Flags& flags, Caller& caller) {
   CLI::App& command = *app.add_subcommand("add-key", "Make an API key, and print it once");
   command.footer(
       "Example:\n  earmark-server add-key login-app --keys keys.txt --role verify > login.key\n\n"
-      "A running server takes it up on SIGHUP. To revoke a key, delete its line.");
+      "A running server takes it up on SIGHUP. To revoke a key, delete its line.\n"
+      "Under the systemd unit, which holds a copy of the file, restart in place of SIGHUP.");
   command.add_option("NAME", caller.name, "What the log calls its holder")->required();
   command.add_option("--keys", flags.keys, "The file to add it to")
       ->type_name("FILE")

@@ -15,10 +15,6 @@
 namespace earmark::server {
 namespace {
 
-bool Serves(const NoiseEntry& entry, const Model& model) {
-  return entry.kind().extractor_fingerprint == model.extractor.fingerprint;
-}
-
 // Adds what `noise` holds for `model` to its description.
 void DescribeUnder(const Model& model, const NoiseModel& noise, v1::NoiseModel& description) {
   std::set<float> snrs_db(std::from_range, description.snrs_db());

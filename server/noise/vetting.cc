@@ -89,7 +89,7 @@ absl::Status Vet(const std::shared_ptr<const NoiseModel>& noise, const Model& mo
                  const Engine& engine) {
   const TrialOptions options{.noise_model = noise->name, .added_noise_models = {noise}};
   for (const NoiseEntry& entry : noise->entries) {
-    if (entry.kind().extractor_fingerprint != model.extractor.fingerprint) continue;
+    if (!Serves(entry, model)) continue;
     const std::optional<float> snr_db = entry.snr_db();
     RETURN_IF_ERROR(InContext(std::format("the entry for model {:?} at {} dB", model.name,
                                           snr_db ? std::format("{:g}", *snr_db) : "any"),

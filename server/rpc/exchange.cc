@@ -128,13 +128,14 @@ class Exchanges::Exchange {
     });
   }
 
-  auto MoveToWorker() {
-    return Operation([this](Continuation* next) {
+  auto MoveToWorker(bool may_refuse = true) {
+    return Operation([this, may_refuse](Continuation* next) {
       ticket_->expiry = OpenCalls::kNever;
       const auto job = [this, next, since = Clock::now()] {
         record_.stages[std::to_underlying(Stage::kQueue)] += Clock::now() - since;
         next->Resume(true);
       };
+      if (!may_refuse) return owner_.pool_.Submit(job);
       if (!owner_.pool_.TrySubmit(job, message_.Length())) next->Resume(false);
     });
   }
@@ -154,6 +155,8 @@ class Exchanges::Exchange {
   static Detached Converse(std::unique_ptr<Exchange> call) {
     StreamSession session(*call->call_, call->owner_.stream_bytes_);
     absl::Status status;
+    // An interim result costs the speaker an attempt, which only the verdict can give back.
+    bool has_answered = false;
     while (status.ok()) {
       if (!session.HasWork()) {
         // A read fails alike at the caller's last message and when the call is cancelled.
@@ -162,7 +165,7 @@ class Exchanges::Exchange {
         status.Update(call->MayGoOn());
         continue;
       }
-      if (const bool has_worker = co_await call->MoveToWorker(); !has_worker) {
+      if (const bool has_worker = co_await call->MoveToWorker(!has_answered); !has_worker) {
         status = Busy();
         break;
       }
@@ -175,6 +178,7 @@ class Exchanges::Exchange {
         Finish(std::move(call), response);
         co_return;
       }
+      has_answered = true;
       if (const bool sent = co_await call->Write(response); !sent) status = call->WhyInterrupted();
     }
     Finish(std::move(call), status);

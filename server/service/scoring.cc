@@ -55,9 +55,10 @@ absl::StatusOr<Identification> SearchListed(const Call& call, const v1::Identify
 absl::StatusOr<Identification> SearchAll(const Call& call, const Input& probe, int count,
                                          const TrialOptions& options) {
   if (options.method != kDefaultMethod || options.iterations != 1 || !options.noise_model.empty()) {
-    return Error(kInvalidOption,
-                 "method, iterations and noise_model can be chosen only with speaker_ids, because "
-                 "all speakers are compensated ahead of time");
+    return Error(
+        kInvalidOption,
+        "compensation, iterations and noise_model can be chosen only with speaker_ids, because "
+        "all speakers are compensated ahead of time");
   }
   return call.tenant.gallery.Identify(probe, count, options, call.may_go_on);
 }

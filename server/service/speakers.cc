@@ -80,7 +80,10 @@ absl::StatusOr<Response> Page(const Call& call, const Request& request, const Sh
       request.page_size() == 0 ? kDefaultPageSize : std::min(request.page_size(), kLargestPage);
   ASSIGN_OR_RETURN(SpeakerPage page, call.tenant.speakers.CreatedAfter(after, size));
   Response response;
-  for (StoredSpeaker& stored : page.speakers) *response.add_speakers() = show(stored);
+  for (StoredSpeaker& stored : page.speakers) {
+    call.report.speakers.push_back(stored.id);
+    *response.add_speakers() = show(stored);
+  }
   if (!page.is_last) response.set_next_page_token(std::to_string(page.end));
   return response;
 }
@@ -215,7 +218,6 @@ absl::StatusOr<v1::Speaker> UnlockSpeaker(Call& call, const v1::UnlockSpeakerReq
 absl::StatusOr<v1::ExportSpeakersResponse> ExportSpeakers(
     Call& call, const v1::ExportSpeakersRequest& request) {
   return Page<v1::ExportSpeakersResponse>(call, request, [&](StoredSpeaker& stored) {
-    call.report.speakers.push_back(stored.id);
     v1::Speaker speaker = IdAndTimesOf(stored);
     *speaker.mutable_voiceprint() = std::move(stored.voiceprint);
     return speaker;

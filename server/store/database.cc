@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/engine/stages.h"
+#include "core/base/stages.h"
 
 namespace earmark::server {
 

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "core/base/files.h"
+#include "server/base/log.h"
 #include "server/store/schema.h"
 
 namespace earmark::server {
@@ -136,7 +137,10 @@ class SqliteConnection final : public Connection {
 absl::Status CreateIfMissing(const fs::path& path) {
   std::error_code cause;
   fs::create_directories(path.parent_path(), cause);
-  if (!cause && mknod(path.c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0) != 0 && errno != EEXIST) {
+  if (!cause && mknod(path.c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0) == 0) {
+    Log(LogLevel::kInfo, "there was no store, so an empty one was made",
+        {{"store", path.string()}});
+  } else if (!cause && errno != EEXIST) {
     cause.assign(errno, std::generic_category());
   }
   return cause ? Error(kFileError, "cannot create it: {}", cause.message()) : absl::OkStatus();

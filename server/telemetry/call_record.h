@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/stages.h"
 #include "core/base/status.h"
-#include "core/engine/stages.h"
 #include "server/auth/caller.h"
 #include "server/service/report.h"
 

@@ -64,7 +64,8 @@ struct Metrics::Families {
   prometheus::Registry registry;
   Counters& calls = AddCounters("earmark_calls_total", "Calls that have ended");
   Counters& decisions = AddCounters("earmark_decisions_total", "Verdicts that were sent");
-  Counters& noises = AddCounters("earmark_noise_models_total", "Probes that each one compensated");
+  Counters& noises = AddCounters("earmark_compensated_probes_total",
+                                 "Probes, by the noise model that was applied");
   Counters& reloads = AddCounters("earmark_reloads_total", "Reloads of models, keys and TLS files");
   Histograms& call_seconds = AddHistograms("earmark_call_seconds", "From arrival to answer");
   Histograms& stage_seconds = AddHistograms("earmark_stage_seconds", "A call's time in a stage");

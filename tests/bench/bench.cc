@@ -17,6 +17,7 @@
 #include "core/features/speech_detector.h"
 #include "core/math/kernels.h"
 #include "core/model/model.h"
+#include "core/training/noise_learning.h"
 #include "tests/support/sounds.h"
 #include "tests/support/voices.h"
 
@@ -97,17 +98,6 @@ Cost SelectionCost(const Request& /*r*/) {
   return {.bytes = entries * square / 2 + 4 * square};
 }
 
-Vector SelectAndCompensate(const Request& request) {
-  const Model& model = Widest();
-  std::vector<const NoiseModel*> database;
-  database.reserve(model.noise_models.size());
-  for (const NoiseModel& noise : model.noise_models) database.push_back(&noise);
-  const VectorKind kind{.extractor_fingerprint = model.extractor.fingerprint, .pmc_applied = true};
-  return ClosestNoise(request.adapted, kind, database, model.clean)
-      .value()
-      .entry->Compensate(request.adapted, model.prior, kDefaultMethod, 1);
-}
-
 template <typename Work>
 void Time(benchmark::State& state, const Cost& cost, const Work& work) {
   work();  // The first use of a noise entry fits its chain.
@@ -152,7 +142,8 @@ void AddStages() {
            [](const Request& r) { return CollectCentred(Adapter().ubm(), r.features); });
   AddStage("Ivector", IvectorCost,
            [](const Request& r) { return Parts().total_variability.Extract(r.statistics); });
-  AddStage("SelectionAndChain", SelectionCost, SelectAndCompensate);
+  AddStage("SelectionAndChain", SelectionCost,
+           [](const Request& r) { return AsServed(r.adapted, true, Widest()); });
 }
 
 // The recording against its own voiceprint, as `earmark load` has it.
@@ -181,24 +172,20 @@ void AddRead(const std::string& name, Index bytes) {
 }
 
 // On matrices that stay in the first caches.
-template <typename Multiplier>
-void AddProduct(const std::string& name, Multiplier multiply) {
+void AddProduct(const std::string& name) {
   Add(name, [=](benchmark::State& state) {
     const Matrix left = Matrix::Random(384, 128);
     const Matrix right = Matrix::Random(left.cols(), 128);
     Matrix out(left.rows(), right.cols());
     Time(state, {.flops = 2 * left.size() * right.cols()}, [&] {
-      multiply(left, right, out);
+      Multiply(left, right, out);
       return out.data();
     });
   });
 }
 
 void AddLimits() {
-  AddProduct("Limit/Arithmetic", Multiply);
-  AddProduct("Limit/Eigen", [](const Matrix& left, const Matrix& right, Matrix& out) {
-    out.noalias() = left * right;
-  });
+  AddProduct("Limit/Arithmetic");
   AddRead("Limit/Cache", 4'000'000);
   AddRead("Limit/Memory", 4'000'000 * Widest().extractor.dimension());
 }

@@ -41,7 +41,7 @@ def streams(work):
                 claims = [voices[enrolment] for enrolment, _ in sample]
                 probes = [files[probe] for _, probe in sample]
                 whole = list(pool.map(client.verify, claims, probes))
-                streamed = list(pool.map(client.verify_stream, claims, ([f] for f in probes)))
+                streamed = list(pool.map(client.stream_verify, claims, ([f] for f in probes)))
                 row(f"{label}, {kind}", percent(whole), percent(streamed))
 
 

@@ -43,7 +43,7 @@ def rpcs(work):
         def stream(file):
             content = file.read_bytes()
             chunks = (content[i : i + 16_384] for i in range(0, len(content), 16_384))
-            return client.verify_stream(voice, chunks, wait_for_end=True)
+            return client.stream_verify(voice, chunks, wait_for_end=True)
 
         def judged(call):
             def checked(file):
@@ -66,7 +66,7 @@ def rpcs(work):
         heading("RPC", "ms")
         speakers = list(client.export_speakers())
         for name, call in {
-            "GetServerInfo": client.server_info,
+            "GetServerInfo": client.get_server_info,
             "GetSpeaker": lambda: client.get_speaker("june"),
             "ListSpeakers": lambda: list(client.list_speakers()),
             "UnlockSpeaker": lambda: client.unlock_speaker("june"),

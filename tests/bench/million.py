@@ -19,7 +19,7 @@ class Crowd:
 
     def __init__(self, client):
         self._client = client
-        self.dimension = client.server_info().models[0].dimension
+        self.dimension = client.get_server_info().models[0].dimension
         self._template = client.extract(self.probe(0)).SerializeToString()
         self._size = 0
 

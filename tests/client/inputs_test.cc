@@ -34,7 +34,7 @@ TEST(ParseInput, AppliesTheFormatFlagOnlyWhereTheNameDoesNotSay) {
 }
 
 TEST(ParseInput, NeverGuessesTheRateOfPcm) {
-  EXPECT_THAT(ErrorOf(ParseInput("a.s16le", "bytes", {})), HasSubstr("--sample-rate"));
+  EXPECT_THAT(ErrorOf(ParseInput("a.s16le", "bytes", {})), HasSubstr("--sample-rate-hz"));
   EXPECT_EQ(AudioOf("a.s16le", {.sample_rate_hz = 44'100}).raw_format().sample_rate_hz(), 44'100);
 }
 

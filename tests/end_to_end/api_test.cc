@@ -192,7 +192,7 @@ TEST_F(Api, DropsWorkWhoseDeadlineHasPassed) {
 class Overload : public Api, public testing::WithParamInterface<const char*> {};
 
 // Each request is over 1 MiB, and there are fewer callers than may wait by default.
-INSTANTIATE_TEST_SUITE_P(, Overload, testing::Values("--max-waiting", "--max-waiting-mib"));
+INSTANTIATE_TEST_SUITE_P(, Overload, testing::Values("--max-waiting-calls", "--max-waiting-mib"));
 
 TEST_P(Overload, IsShedAndTheServerStaysHealthy) {
   StartServer({"--workers", "1", GetParam(), "1"});

@@ -85,14 +85,14 @@ TEST_F(Commands, TakeHeaderlessAudioByExtensionOrFlag) {
   for (const auto& [name, muxer, rate] : {std::tuple{"g722", "g722", "16000"},
                                           {"ulaw", "mulaw", "8000"},
                                           {"alaw", "alaw", "8000"},
-                                          {"s16le", "s16le", "22050"},
-                                          {"f32le", "f32le", "48000"}}) {
-    const std::string file = folder.path() / (std::string("call.") + name);
+                                          {"pcm_s16le", "s16le", "22050"},
+                                          {"pcm_f32le", "f32le", "48000"}}) {
+    const std::string file = folder.path() / (std::string("call.") + muxer);
     ASSERT_EQ(Process({"ffmpeg", "-i", allison, "-ar", rate, "-f", muxer, file}).Wait().status, 0);
-    const Outcome named = Earmark({"verify", "allison", file, "--sample-rate", rate});
+    const Outcome named = Earmark({"verify", "allison", file, "--sample-rate-hz", rate});
     EXPECT_THAT(named, Exits(kSuccess, "ACCEPT")) << name;
     EXPECT_EQ(
-        Earmark({"verify", "allison", "-", "--format", name, "--sample-rate", rate}, file).out,
+        Earmark({"verify", "allison", "-", "--format", name, "--sample-rate-hz", rate}, file).out,
         named.out);
   }
 }

@@ -111,20 +111,20 @@ TEST_F(NoiseModels, BelongToOneTenant) {
   const std::string theirs = key_of("theirs");
   StartServer({"--keys", keys, "--max-noise-models", "1"});
   const auto as = [&](const std::string& key, Words command) {
-    command.append_range(Words{"--key-file", key});
+    command.append_range(Words{"--api-key-file", key});
     return Earmark(command);
   };
-  const Outcome before = Compare({"--key-file", theirs});
+  const Outcome before = Compare({"--api-key-file", theirs});
   ASSERT_THAT(as(ours, {"noise", "add", NoiseFile("lobby")}), Exits(kSuccess, "lobby"));
 
   const auto unknown = Exits(kFailed, "NOISE_MODEL_NOT_FOUND");
   EXPECT_THAT(as(theirs, {"noise", "list"}).out, Not(HasSubstr("lobby")));
   EXPECT_THAT(as(theirs, {"noise", "delete", "lobby"}), unknown);
-  EXPECT_THAT(Compare({"--key-file", theirs, "--noise-model", "lobby"}), unknown);
-  EXPECT_THAT(Compare({"--key-file", theirs}), Exits(before.status, before.out));
+  EXPECT_THAT(Compare({"--api-key-file", theirs, "--noise-model", "lobby"}), unknown);
+  EXPECT_THAT(Compare({"--api-key-file", theirs}), Exits(before.status, before.out));
   EXPECT_THAT(as(theirs, {"noise", "add", NoiseFile("lobby")}), Exits(kSuccess, "lobby"));
   EXPECT_THAT(as(theirs, {"noise", "delete", "lobby"}), Exits(kSuccess, "deleted"));
-  EXPECT_THAT(Compare({"--key-file", ours, "--noise-model", "lobby"}).out, HasSubstr("lobby"));
+  EXPECT_THAT(Compare({"--api-key-file", ours, "--noise-model", "lobby"}).out, HasSubstr("lobby"));
 }
 
 TEST_F(NoiseModels, KeepTheirNames) {

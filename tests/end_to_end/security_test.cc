@@ -187,7 +187,7 @@ TEST_F(Keys, AreReloadedUnlessTheirFileIsBad) {
   const std::string lines = ReadFile(keys).value();
   File("keys", lines.substr(lines.find('\n')));
   Reload();
-  EXPECT_THAT(Earmark({"info", "--key-file", File("late", late + "\r\n")}),
+  EXPECT_THAT(Earmark({"info", "--api-key-file", File("late", late + "\r\n")}),
               Exits(kSuccess, "Model"));
   EXPECT_THAT(Connect(admin).GetServerInfo(),
               FailsAs(StatusCode::kUnauthenticated, "UNKNOWN_CALLER"));
@@ -196,7 +196,7 @@ TEST_F(Keys, AreReloadedUnlessTheirFileIsBad) {
   Reload();
   EXPECT_THAT(server->ErrorsSoFar(), HasSubstr("keys, line 1"));
   EXPECT_THAT(Connect(late).GetServerInfo(), Succeeds());
-  EXPECT_THAT(Earmark({"info"}), Exits(kFailed, "--key-file"));
+  EXPECT_THAT(Earmark({"info"}), Exits(kFailed, "--api-key-file"));
   EXPECT_THAT(RunServer({"--keys", keys}), Exits(kFailed, "line 1"));
 }
 
@@ -225,22 +225,23 @@ class Tls : public Keys {
   }
 
   Outcome Trusting(const std::string& authority) const {
-    return Earmark({"info", "--ca", authority, "--key-file", File("key", verifier)});
+    return Earmark({"info", "--tls-ca", authority, "--api-key-file", File("key", verifier)});
   }
 
   Outcome Showing(const std::string& name, Words command = {"info"}) const {
-    command.append_range(Words{"--ca", Path("server.pem"), "--cert", Path(name + ".pem"),
-                               "--cert-key", Path(name + ".key")});
+    command.append_range(Words{"--tls-ca", Path("server.pem"), "--tls-client-cert",
+                               Path(name + ".pem"), "--tls-client-key", Path(name + ".key")});
     return Earmark(command);
   }
 };
 
 TEST_F(Tls, LetsInAKeyOrAKnownCertificate) {
   EXPECT_THAT(Trusting(Path("server.pem")), Exits(kSuccess, "Model"));
-  EXPECT_THAT(Trusting(Path("kiosk.pem")), Exits(kFailed, "--ca"));
-  EXPECT_THAT(Earmark({"info", "--key-file", Path("key")}), Exits(kFailed, "--tls"));
-  EXPECT_THAT(Earmark({"info", "--ca", Path("server.pem")}), Exits(kFailed, "UNKNOWN_CALLER"));
-  EXPECT_THAT(Earmark({"info", "--cert", Path("kiosk.pem")}), Exits(kFailed, "together"));
+  EXPECT_THAT(Trusting(Path("kiosk.pem")), Exits(kFailed, "--tls-ca"));
+  EXPECT_THAT(Earmark({"info", "--api-key-file", Path("key")}), Exits(kFailed, "--tls"));
+  EXPECT_THAT(Earmark({"info", "--tls-ca", Path("server.pem")}), Exits(kFailed, "UNKNOWN_CALLER"));
+  EXPECT_THAT(Earmark({"info", "--tls-client-cert", Path("kiosk.pem")}),
+              Exits(kFailed, "together"));
 
   EXPECT_THAT(Showing("kiosk"), Exits(kSuccess, "Model"));
   EXPECT_THAT(Showing("kiosk", {"speakers", "list"}), Exits(kFailed, "ROLE_TOO_LOW"));

@@ -91,7 +91,7 @@ TEST_F(Server, PublishesMetrics) {
            R"(earmark_stage_seconds_count{stage="extract"} 2)",
            std::format(R"(earmark_decisions_total{{decision="{}",method="Verify"}} 1)",
                        v1::Verdict::Decision_Name(verdict.decision())),
-           std::format(R"(earmark_noise_models_total{{noise_model="{}"}} 1)",
+           std::format(R"(earmark_compensated_probes_total{{noise_model="{}"}} 1)",
                        verdict.compensation().noise_model()),
            R"(earmark_probe_snr_db_bucket{le="15"} 1)",
            R"(earmark_reloads_total{outcome="ok",part="models"} 1)", "earmark_workers 3",

@@ -85,7 +85,7 @@ def start_cluster(folder, secrets):
         proxy = stack.enter_context(subprocess.Popen(command, env=environment))
         stack.callback(proxy.kill)
         client = stack.enter_context(secrets.client(address))
-        wait_for(lambda: succeeds(client.server_info))
+        wait_for(lambda: succeeds(client.get_server_info))
         yield SimpleNamespace(
             address=address, client=client, replicas=replicas, postgres=postgres, proxy=proxy
         )

@@ -135,7 +135,7 @@ class Secrets:
         return earmark.Client(address, api_key=self.keys[role], tls=earmark.Tls(self.ca))
 
     def environment(self, role="admin"):
-        return {"EARMARK_CA": self.ca, "EARMARK_KEY": self.keys[role]}
+        return {"EARMARK_TLS_CA": self.ca, "EARMARK_API_KEY": self.keys[role]}
 
 
 class Load:

@@ -127,14 +127,14 @@ def test_an_error_has_its_code_reason_and_line_in_the_log(client, server):
     with pytest.raises(earmark.Error) as late:
         client.with_timeout(1e-6).verify("june", wav(PROBE))
     assert late.value.code.name == "DEADLINE_EXCEEDED"
-    assert client.server_info().models
+    assert client.get_server_info().models
     server.stop()
     assert error.request_id in [line.get("request_id") for line in server.log()]
 
 
 def test_a_stream_scores_as_the_whole_or_ends_early(client):
     interims = []
-    whole = client.verify_stream(
+    whole = client.stream_verify(
         "june", chunks_of(PROBE), wait_for_end=True, on_interim=interims.append
     )
     assert whole == client.verify("june", wav(PROBE))
@@ -147,7 +147,7 @@ def test_a_stream_scores_as_the_whole_or_ends_early(client):
         ended.wait()
 
     try:
-        assert client.verify_stream("june", never_closed())
+        assert client.stream_verify("june", never_closed())
     finally:
         ended.set()
 
@@ -158,13 +158,13 @@ def test_a_stream_whose_source_fails_gives_that_error_and_no_verdict(client):
         raise OSError("the microphone is gone")
 
     with pytest.raises(OSError, match="microphone"):
-        client.verify_stream("june", broken(), wait_for_end=True)
+        client.stream_verify("june", broken(), wait_for_end=True)
     with pytest.raises(ValueError, match="another encoding, rate"):
-        client.verify_stream("june", [(PROBE[:100], RATE), (PROBE, 8000)])
+        client.stream_verify("june", [(PROBE[:100], RATE), (PROBE, 8000)])
     with pytest.raises(ValueError, match="file of its own"):
-        client.verify_stream("june", [wav(PROBE[:100]), wav(PROBE)])
+        client.stream_verify("june", [wav(PROBE[:100]), wav(PROBE)])
     with pytest.raises(earmark.Error, match="SPEAKER_NOT_FOUND"):
-        client.verify_stream("nobody", chunks_of(PROBE))
+        client.stream_verify("nobody", chunks_of(PROBE))
 
 
 def test_asyncio_gives_the_same_answers(client, server):
@@ -181,12 +181,12 @@ def test_asyncio_gives_the_same_answers(client, server):
             with pytest.raises(earmark.Error, match="SPEAKER_NOT_FOUND"):
                 await aio.get_speaker("nobody")
             with pytest.raises(earmark.Error, match="SPEAKER_NOT_FOUND"):
-                await aio.verify_stream("nobody", chunks())
+                await aio.stream_verify("nobody", chunks())
             with pytest.raises(OSError, match="microphone"):
-                await aio.verify_stream("june", chunks(OSError("microphone")), wait_for_end=True)
+                await aio.stream_verify("june", chunks(OSError("microphone")), wait_for_end=True)
             return await asyncio.gather(
                 aio.verify("june", wav(PROBE)),
-                aio.verify_stream("june", chunks(), wait_for_end=True),
+                aio.stream_verify("june", chunks(), wait_for_end=True),
             )
 
     assert asyncio.run(main()) == [client.verify("june", wav(PROBE))] * 2
@@ -209,7 +209,7 @@ def test_tls_and_keys(tmp_path, secrets):
             secrets.client(server.address, "verify").enroll("june", ENROLMENT)
         assert caught.value.code is grpc.StatusCode.PERMISSION_DENIED
         with pytest.raises(earmark.Error, match="UNKNOWN_CALLER"):
-            earmark.Client(server.address, tls=earmark.Tls(secrets.ca)).server_info()
+            earmark.Client(server.address, tls=earmark.Tls(secrets.ca)).get_server_info()
         untrusting = earmark.Client(server.address, api_key=secrets.keys["admin"], tls=True)
         with pytest.raises(earmark.Error, match="UNAVAILABLE"):
             untrusting.delete_speaker("june")
@@ -220,7 +220,7 @@ def test_a_client_certificate(tmp_path, secrets):
     flags = [*secrets.flags[2:], "--keys", tmp_path / "keys.txt", "--tls-client-ca", secrets.ca]
     with Server(tmp_path, *flags) as server:
         tls = earmark.Tls(secrets.ca, secrets.folder / "tls.crt", secrets.folder / "tls.key")
-        assert earmark.Client(server.address, tls=tls).server_info().models
+        assert earmark.Client(server.address, tls=tls).get_server_info().models
 
 
 def test_a_lost_answer_is_asked_for_again_only_if_that_is_safe(client, server):

@@ -20,3 +20,11 @@ def test_a_key_is_printed_to_a_file_that_only_its_owner_can_read(tmp_path):
         add = [BUILD / "bin/earmark-server", "add-key", "app", "--keys", tmp_path / "keys.txt"]
         subprocess.run(add, stdout=output, check=True)
     assert key.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_database_password_never_becomes_a_file_name_or_a_log_line(tmp_path):
+    server = [BUILD / "bin/earmark-server", "--store", "host=db password=secret"]
+    ended = subprocess.run(server, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert "postgresql://" in ended.stderr
+    assert "secret" not in ended.stderr
+    assert not list(tmp_path.iterdir())

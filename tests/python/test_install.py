@@ -52,6 +52,6 @@ def test_find_package_gives_the_client(tree, server, tmp_path):
     run("cmake", "-S", ".", "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={tree}", cwd=tmp_path)
     run("cmake", "--build", tmp_path / "out")
     version = run(tmp_path / "out/application", server.address, text=True).strip()
-    assert version == earmark.Client(server.address).server_info().version
+    assert version == earmark.Client(server.address).get_server_info().version
     for file in ("client/python/pyproject.toml", "deploy/helm/earmark/Chart.yaml"):
         assert version in (ROOT / file).read_text()

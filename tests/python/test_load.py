@@ -46,7 +46,7 @@ def test_a_rate_counts_latency_from_when_a_call_was_due(server, recordings):
 
 
 def test_overload_shows_as_errors_by_code(tmp_path, recordings):
-    with Server(tmp_path, "--workers", "1", "--max-waiting", "1") as server:
+    with Server(tmp_path, "--workers", "1", "--max-waiting-calls", "1") as server:
         result = Load(server.address, *recordings, "--seconds", "1", "--concurrency", "32").result()
     assert result["errors"] > 0
     assert result["errors_by_code"] == {"RESOURCE_EXHAUSTED": result["errors"]}

@@ -37,9 +37,10 @@ TEST(WorkerPool, RefusesPastItsLimitAndRunsTheRestInOrder) {
     EXPECT_TRUE(pool.TrySubmit([&] { order.push_back(1); }));
     EXPECT_TRUE(pool.TrySubmit([&] { order.push_back(2); }));
     EXPECT_FALSE(pool.TrySubmit([&] { order.push_back(3); }));
+    pool.Submit([&] { order.push_back(4); });
     gate.count_down();
   }
-  EXPECT_EQ(order, (std::vector{1, 2}));
+  EXPECT_EQ(order, (std::vector{1, 2, 4}));
 }
 
 TEST(WorkerPool, BoundsTheBytesThatWait) {

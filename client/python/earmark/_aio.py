@@ -46,9 +46,9 @@ class AsyncClient(BaseClient):
     list_noise_models = _method(_calls.list_noise_models)
     create_noise_model = _method(_calls.create_noise_model)
     delete_noise_model = _method(_calls.delete_noise_model)
-    server_info = _method(_calls.server_info)
+    get_server_info = _method(_calls.get_server_info)
 
-    async def verify_stream(
+    async def stream_verify(
         self,
         claim: str | Voiceprint,
         chunks: AsyncIterable[Sound],

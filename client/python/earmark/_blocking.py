@@ -41,9 +41,9 @@ class Client(BaseClient):
     list_noise_models = _method(_calls.list_noise_models)
     create_noise_model = _method(_calls.create_noise_model)
     delete_noise_model = _method(_calls.delete_noise_model)
-    server_info = _method(_calls.server_info)
+    get_server_info = _method(_calls.get_server_info)
 
-    def verify_stream(
+    def stream_verify(
         self,
         claim: str | Voiceprint,
         chunks: Iterable[Sound],

@@ -191,7 +191,7 @@ def delete_noise_model(name: str) -> Call[None]:
     return Call("DeleteNoiseModel", api.DeleteNoiseModelRequest(name=name), lambda _: None)
 
 
-def server_info() -> Call[api.ServerInfo]:
+def get_server_info() -> Call[api.ServerInfo]:
     """Describes the server's models and limits."""
     return Call("GetServerInfo", api.GetServerInfoRequest(), api.ServerInfo.FromString)
 

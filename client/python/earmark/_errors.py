@@ -5,6 +5,13 @@ from typing import Any
 import grpc
 from google.rpc import error_details_pb2, status_pb2
 
+# What to do about a failure to connect, by a sign in gRPC's message.
+_HINTS = (
+    ("certificate_verify_failed", "Name who signed the server's certificate: tls=Tls(ca=...)."),
+    ("wrong_version_number", "The server has no TLS: pass tls=False."),
+    ("", "Check that earmark-server runs at that address; if it has TLS, pass tls=."),
+)
+
 
 class Error(Exception):
     """A call that failed.
@@ -40,4 +47,7 @@ def as_earmark_error() -> Iterator[None]:
         for detail in status.details:
             detail.Unpack(info)
         request_id = trailers.get("x-request-id", "")
-        raise Error(failure.code(), failure.details() or "", info.reason, request_id) from None
+        message = failure.details() or ""
+        if failure.code() is grpc.StatusCode.UNAVAILABLE and not info.reason:
+            message += ". " + next(hint for sign, hint in _HINTS if sign in message.lower())
+        raise Error(failure.code(), message, info.reason, request_id) from None

@@ -15,6 +15,8 @@ from earmark.v1.earmark_pb2 import StreamVerifyRequest, StreamVerifyResponse
 from earmark.v1.trial_pb2 import RawFormat
 from earmark.v1.voiceprint_pb2 import Voiceprint
 
+_LONGEST_AUDIO_SECONDS = 600
+
 
 class Stream:
     def __init__(
@@ -41,7 +43,7 @@ class Stream:
         """Returns at once. Another thread reads the chunks."""
         method: grpc.StreamStreamMultiCallable[bytes, bytes]
         method = channel.stream_stream(f"/{SERVICE}/StreamVerify")
-        self._call = method(self._requests(chunks), timeout=timeout, metadata=metadata)
+        self._call = method(self._requests(chunks), timeout=timeout + _LONGEST_AUDIO_SECONDS, metadata=metadata)
         self._started.set()
 
     def next_result(self) -> Interim | Verdict:

@@ -1,4 +1,4 @@
 earmark_library(papers
-  SOURCES comparison.cc fitted.cc published.cc verification.cc
+  SOURCES comparison.cc fitted.cc identification.cc published.cc verification.cc
   USES earmark::evaluation earmark::identification
   PRIVATE_USES earmark::training absl::strings)

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "core/evaluation/papers/identification.h"
 #include "core/evaluation/papers/verification.h"
-#include "core/identification/experiment.h"
 
 namespace earmark::papers {
 

@@ -32,7 +32,7 @@ Matrix ExtractAll(const Model& model, std::size_t count, Progress& progress,
                   const std::function<Audio(std::size_t)>& play) {
   return Stack(ParallelMap(count, [&](std::size_t i) {
     progress.Step();
-    return PlainVector(model, play(i));
+    return PlainVector(model.extractor, play(i));
   }));
 }
 
@@ -78,11 +78,6 @@ void FitChains(const Model& model, std::span<const Cut> cuts, const Mixer& mixer
 NoiseChoice NoiseOf(std::size_t condition) {
   const double snr_db = kSnrsDb[condition % kSnrsDb.size()];
   return {.noise = condition / kSnrsDb.size(), .lowest_snr_db = snr_db, .highest_snr_db = snr_db};
-}
-
-Vector PlainVector(const Model& model, const Audio& speech) {
-  return model.extractor.Extract(
-      {.sound = speech, .power = VoicePower(model.extractor.mel(), speech)}, false);
 }
 
 absl::StatusOr<Fitted> Fit(const Model& model, const std::filesystem::path& recipe_file,

@@ -20,9 +20,6 @@ struct Fitted {
 // What to add to a recording in one of the kConditions. The Mixer holds kNoises.
 [[nodiscard]] NoiseChoice NoiseOf(std::size_t condition);
 
-// The vector of a recording that is all speech, without PMC.
-[[nodiscard]] Vector PlainVector(const Model& model, const Audio& speech);
-
 absl::StatusOr<Fitted> Fit(const Model& model, const std::filesystem::path& recipe_file,
                            const std::filesystem::path& shared, const Mixer& mixer);
 

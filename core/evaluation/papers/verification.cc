@@ -12,6 +12,7 @@
 #include "core/data/sexes.h"
 #include "core/evaluation/labels.h"
 #include "core/evaluation/papers/fitted.h"
+#include "core/training/noise_learning.h"
 
 namespace earmark::papers {
 namespace {
@@ -41,7 +42,7 @@ Heard InRandomNoise(const Model& model, const Mixer& mixer, const Audio& speech,
   const double snr_db = random.Uniform(0, 20);
   const auto distance = [&](double fitted_db) { return std::abs(fitted_db - snr_db); };
   const std::size_t nearest = std::ranges::min_element(kSnrsDb, {}, distance) - kSnrsDb.begin();
-  return {.raw = PlainVector(model, mixer.Mix(speech, id, {noise, snr_db, snr_db})),
+  return {.raw = PlainVector(model.extractor, mixer.Mix(speech, id, {noise, snr_db, snr_db})),
           .condition = (noise * kSnrsDb.size()) + nearest};
 }
 
@@ -56,10 +57,10 @@ absl::StatusOr<TestVectors> ExtractTests(const Model& model, const Mixer& mixer,
     const std::string& id = utterances[i].id;
     ASSIGN_OR_RETURN(const Audio decoded, LoadAudio(utterances[i]));
     const Audio speech = Resample(decoded, model.sample_rate_hz());
-    vectors.clean[i].raw = PlainVector(model, speech);
+    vectors.clean[i].raw = PlainVector(model.extractor, speech);
     for (std::size_t condition = 0; condition < kConditions; ++condition) {
       vectors.noisy[condition][i] = {
-          .raw = PlainVector(model, mixer.Mix(speech, id, NoiseOf(condition))),
+          .raw = PlainVector(model.extractor, mixer.Mix(speech, id, NoiseOf(condition))),
           .condition = condition};
     }
     vectors.heterogeneous[i] = InRandomNoise(model, mixer, speech, id);
@@ -77,16 +78,15 @@ struct LabelledPair {
 using TrialsBySex = std::array<std::vector<LabelledPair>, kSexes.size()>;
 
 absl::StatusOr<TrialsBySex> SplitBySex(const TrialSet& set, const std::filesystem::path& folder) {
-  ASSIGN_OR_RETURN(auto initials, ReadSexes(folder));
+  ASSIGN_OR_RETURN(auto sexes, ReadSexes(folder));
   ASSIGN_OR_RETURN(const std::vector<Label> labels, LabelTrials(set));
   TrialsBySex trials;
   for (const auto& [pair, label] : std::views::zip(set.pairs, labels)) {
     const std::string& speaker = set.utterances[pair.enrolment].speaker;
-    const auto* sex = std::ranges::find(kSexes, initials[speaker], &std::string_view::front);
-    if (sex == kSexes.end()) {
+    if (!sexes.contains(speaker)) {
       return Error(kInvalidDataSet, "spk2gender has no m or f for {:?}", speaker);
     }
-    trials[sex - kSexes.begin()].emplace_back(pair, label);
+    trials[sexes[speaker] == Sex::kMale ? 0 : 1].emplace_back(pair, label);
   }
   return trials;
 }

@@ -111,6 +111,10 @@ TEST_F(ModelCommandTest, MixedDataSetCanBeScoredAndKeepsItsEnrolmentsClean) {
   EXPECT_FALSE(Read("noisy/wav/000002.wav") == Read("set/june/1.wav"));
   EXPECT_THAT(Run({"score", Path("noisy")}).out,
               testing::MatchesRegex("(june/0.wav [a-z]+/1.wav [-0-9.]+\n){2}"));
+  Save("set/june/a call.wav", Speech(Voice::kJune, 2));
+  ExpectFailure(
+      {"mix", Path("set"), "--noise", Path("noise.wav"), "--snr", "5", "-o", Path("more")},
+      "has a space");
 }
 
 TEST_F(ModelCommandTest, RunsACommandInWavScpOnlyIfAllowed) {

@@ -97,12 +97,15 @@ TEST_F(OwnModels, TrainingMakesAModelForEachSexAndNoneForABandThatTheSpeechLacks
   ASSERT_EQ(models.size(), 2);
   EXPECT_EQ(models[0].name + models[1].name, "menwomen");
 
-  // Without the women's speech, the men's model is still to be had.
-  for (int speaker = 0; speaker < 16; speaker += 2)
-    fs::remove_all(Path(std::format("speech/{}", speaker)));
-  ExpectSuccess(Train("calibration_speech: 'speech'" + TinyModel("men", "sex: SEX_MALE")));
-  ExpectFailure(Train("calibration_speech: 'speech'" + TinyModel("women", "sex: SEX_FEMALE")),
-                "women: no recording");
+  // A voice is judged by one of the two, and so never by a model that knows nothing like it.
+  const Engine engine = Engine::Load(Path("models")).value();
+  for (const auto& [voice, model] :
+       {std::pair(kDistinctVoices[0], "women"), {kDistinctVoices[1], "men"}}) {
+    const Audio speech = Resample(Speech(voice, 20, 5), 8'000);
+    for (const v1::RawVector& vector : engine.Extract(speech).value().recordings(0).vectors())
+      EXPECT_EQ(vector.model(), model);
+  }
+  EXPECT_THAT(Engine::Load(Path("models/men.model")), MessageContains("for one sex"));
 }
 
 TEST_F(OwnModels, TrainingSaysHowMuchIsNeededAndNamesAMistakeInTheRecipe) {
@@ -111,6 +114,9 @@ TEST_F(OwnModels, TrainingSaysHowMuchIsNeededAndNamesAMistakeInTheRecipe) {
   SaveSpeakers(16);
   ExpectFailure({"train", Path("speech"), "-o", Path("models")}, "about 60 minutes");
   ExpectFailure({"train", EARMARK_MODELS "/recipes/paper.txtpb", "-o", Path("models")}, "--speech");
+  ExpectFailure(Train("models { name: 'a' components: 8 rank: 20 pmc_voices: 1 features { "
+                      "sample_rate_hz: 8000 bands: 16 cepstra: 8 } }"),
+                "pairs is 24");
   ExpectFailure(Train("\nspeach: 'x'"), "line 2");
   ExpectFailure(Train(TinyModel("tiny") + "speaker_weights { weight: -1 }"), "weight is -1");
   EXPECT_TRUE(fs::is_empty(Path("models")));
@@ -225,6 +231,9 @@ TEST_F(OwnVectors, AreCompensatedByAModelThatTakesNoAudio) {
   EXPECT_GE(accepted(0, kDefaultMethod), 180);
   EXPECT_LE(accepted(0, Method::kNone), 100);
   EXPECT_LE(accepted(1, kDefaultMethod), 6);
+  const std::vector<float> noisy = VectorOf(0, 0, true);
+  EXPECT_EQ(engine.Verify(BareVector{noisy}, BareVector{.values = noisy, .snr_db = 40})->score,
+            engine.Verify(BareVector{noisy}, BareVector{noisy})->score);
   std::vector<float> unit = VectorOf(0, 0, true);
   Vector::Map(unit.data(), 12).normalize();
   EXPECT_THAT(engine.Verify(BareVector{unit}, BareVector{unit}), MessageContains("not rescaled"));

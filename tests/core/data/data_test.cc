@@ -97,12 +97,13 @@ TEST_F(DataTest, ReadsAFolderPerSpeaker) {
 }
 
 TEST_F(DataTest, ReadsTrialsWithTheLabelLastFirstOrAbsent) {
+  const std::vector<Utterance> set{{.id = "1"}, {.id = "a"}, {.id = "b"}, {.id = "c"}};
   for (const char* text : {"1 b target\n1 c nontarget\n", "1\tb\tTARGET\r\n\r\n1\tc\tNonTarget",
                            "1 1 b\n0 1 c\n", "1 b 1\n1 c 0"}) {
-    ASSERT_OK_AND_ASSIGN(const auto trials, ReadTrials(TrialsFile(text)));
+    ASSERT_OK_AND_ASSIGN(const auto trials, ReadTrials(TrialsFile(text), set));
     EXPECT_THAT(trials, ElementsAre(Trial{"1", "b", true}, Trial{"1", "c", false})) << text;
   }
-  EXPECT_THAT(ReadTrials(TrialsFile("a b")).value(), ElementsAre(Trial{"a", "b"}));
+  EXPECT_THAT(ReadTrials(TrialsFile("a b"), set).value(), ElementsAre(Trial{"a", "b"}));
 }
 
 TEST_F(DataTest, ReadsTrialsOfIdsWithSpacesUnlessTheyPartInTwoWays) {

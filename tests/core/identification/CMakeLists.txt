@@ -1,3 +1,3 @@
 earmark_test(identification
   SOURCES identification_test.cc
-  USES earmark::identification earmark::test_support)
+  USES earmark::papers earmark::test_support)

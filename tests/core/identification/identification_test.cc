@@ -1,3 +1,5 @@
+#include "core/evaluation/papers/identification.h"
+
 #include <algorithm>
 #include <cmath>
 #include <format>
@@ -14,7 +16,6 @@
 #include "core/base/files.h"
 #include "core/engine/reasons.h"
 #include "core/identification/data_sets.h"
-#include "core/identification/experiment.h"
 #include "tests/support/folders.h"
 #include "tests/support/status_matchers.h"
 #include "tests/support/voices.h"

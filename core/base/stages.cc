@@ -1,4 +1,4 @@
-#include "core/engine/stages.h"
+#include "core/base/stages.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "core/identification/experiment.h"
+#include "core/evaluation/papers/identification.h"
 
 #include <algorithm>
 #include <map>
