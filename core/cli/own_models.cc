@@ -96,8 +96,7 @@ absl::StatusOr<bool> RefitOnAudio(const Corpus& speech, const RefitArguments& ar
     };
     ASSIGN_OR_RETURN(stand_ins, Adapt(speakers, open, model));
   }
-  RETURN_IF_ERROR(
-      Calibrate(set, sounds, Channels::kAsRecorded, random.Fork("calibration"), model, stand_ins));
+  RETURN_IF_ERROR(Calibrate(set, sounds, random.Fork("calibration"), model, stand_ins));
   return true;
 }
 

@@ -84,6 +84,18 @@ Conditions PooledConditions(std::span<const Observation> observations) {
           .snr_db = knows_snr ? std::optional(snr_seconds / seconds) : std::nullopt};
 }
 
+// With the weights that the vectors have, so that it is the colour of their pool.
+Vector PooledSpectrum(std::span<const Observation> observations) {
+  Vector sum = Vector::Zero(observations.front().spectrum.size());
+  float weight = 0;
+  for (const Observation& observation : observations) {
+    if (observation.spectrum.size() != sum.size()) return {};
+    sum += WeightOf(observation) * observation.spectrum;
+    weight += WeightOf(observation);
+  }
+  return sum / weight;
+}
+
 }  // namespace
 
 absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const TrialOptions& options) {
@@ -92,6 +104,7 @@ absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const Tria
   std::vector<Observation> observations = side.Observe(model, UsesPmc(options.method));
   Embedding embedding{.model = &model,
                       .conditions = PooledConditions(observations),
+                      .colour = model.usual_spectra.ColourOf(PooledSpectrum(observations)),
                       .quality = observations.back().quality};
   Vector voice = Vector::Zero(model.backend.whitener.rows());
   bool looks_noisy = false;
@@ -121,7 +134,8 @@ const Calibration& CalibrationFor(const Embedding& enrolment, const Embedding& p
 Verdict Decide(const Embedding& enrolment, const Embedding& probe, const TrialOptions& options) {
   const auto at_rate = [&, raw = RawScore(enrolment.projection, probe.projection)](double rate) {
     return CalibrationFor(enrolment, probe, options)
-        .Apply(raw, enrolment.conditions, probe.conditions, rate * options.rate_share);
+        .Apply(raw, enrolment.conditions, probe.conditions, rate * options.rate_share,
+               SharedColour(enrolment.colour, probe.colour));
   };
   const CalibratedScore asked = at_rate(options.false_accept_rate);
   if (!std::isfinite(asked.score) || !std::isfinite(asked.threshold)) {

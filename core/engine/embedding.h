@@ -11,6 +11,7 @@ struct Embedding {
   Projection projection;
   // Over all of the side's recordings.
   Conditions conditions;
+  Vector colour;  // Empty unless all of them have a spectrum.
   // Whether a recording should have had PMC, but came as a vector without.
   bool lacks_pmc = false;
   // Of the last recording.

@@ -75,13 +75,15 @@ std::vector<Observation> Side::Observe(const Model& model, bool pmc) const {
     const StageTimer timer(Stage::kExtract);
     const bool noisy = MaybeNoisy(speech->quality());
     pmc = pmc && noisy && model.extractor.has_pmc();
-    observations.emplace_back(speech->Extract(model, pmc), pmc, noisy, speech->quality());
+    auto [raw, spectrum] = speech->Extract(model, pmc);
+    observations.emplace_back(std::move(raw), std::move(spectrum), pmc, noisy, speech->quality());
     return observations;
   }
   for (const v1::Recording& recording : std::get<v1::Voiceprint>(source_).recordings()) {
     const bool noisy = MaybeNoisy(recording.quality());
     if (const v1::RawVector* vector = FindVector(recording, model, pmc && noisy)) {
       observations.emplace_back(Vector::Map(vector->values().data(), vector->values_size()),
+                                Vector::Map(vector->spectrum().data(), vector->spectrum_size()),
                                 vector->pmc_applied(), noisy, recording.quality());
     }
   }
@@ -102,12 +104,13 @@ v1::Voiceprint Side::ToVoiceprint(std::span<const Model> models) const {
       if (!speech->Covers(model) ||
           (pmc && !(model.extractor.has_pmc() && MaybeNoisy(speech->quality()))))
         continue;
-      const Vector values = speech->Extract(model, pmc);
+      const auto [values, spectrum] = speech->Extract(model, pmc);
       v1::RawVector& vector = *recording.add_vectors();
       vector.set_model(model.name);
       vector.set_extractor_fingerprint(model.extractor.fingerprint);
       vector.set_pmc_applied(pmc);
       vector.mutable_values()->Add(values.data(), values.data() + values.size());
+      vector.mutable_spectrum()->Add(spectrum.begin(), spectrum.end());
     }
   }
   return voiceprint;

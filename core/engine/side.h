@@ -14,6 +14,7 @@ namespace earmark {
 // One recording's raw vector under one model. From here on, nothing knows of audio.
 struct Observation {
   Vector raw;
+  Vector spectrum;  // Empty if it came as a bare vector.
   bool pmc_applied = false;
   // False for a recording that is known to be clean.
   bool maybe_noisy = true;

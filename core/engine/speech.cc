@@ -108,13 +108,16 @@ Sex Speech::LikelierSex(std::span<const Model> models) const {
   return fit(*one) >= fit(*other) ? one->sex : other->sex;
 }
 
-Vector Speech::Extract(const Model& model, bool pmc) const {
-  const int rate = model.sample_rate_hz();
-  if (model.extractor.is_kaldis())
-    return model.extractor.Extract({.sound = Resample(original_, rate), .power = power_}, false);
-  if (&model == widest_) return model.extractor.Extract({.sound = sound_, .power = power_}, pmc);
-  const Audio sound = Resample(sound_, rate);
-  return model.extractor.Extract({.sound = sound, .power = PowerUnder(model, sound)}, pmc);
+Speech::Extracted Speech::Extract(const Model& model, bool pmc) const {
+  const auto extract = [&](const Heard& heard) {
+    return Extracted{.raw = model.extractor.Extract(heard, pmc),
+                     .spectrum = LongTermSpectrum(heard.power)};
+  };
+  const bool is_kaldis = model.extractor.is_kaldis();
+  if (&model == widest_ && !is_kaldis) return extract({.sound = sound_, .power = power_});
+  const Audio sound = Resample(sound_, model.sample_rate_hz());
+  return extract({.sound = is_kaldis ? Resample(original_, model.sample_rate_hz()) : sound,
+                  .power = PowerUnder(model, sound)});
 }
 
 }  // namespace earmark

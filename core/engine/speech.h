@@ -29,8 +29,13 @@ class Speech {
     return model.extractor.takes_audio() && model.sample_rate_hz() <= widest_->sample_rate_hz();
   }
 
-  // The raw i-vector under a model that the speech covers.
-  [[nodiscard]] Vector Extract(const Model& model, bool pmc) const;
+  struct Extracted {
+    Vector raw;
+    Vector spectrum;
+  };
+
+  // The i-vector and the long-term spectrum, under a model that the speech covers.
+  [[nodiscard]] Extracted Extract(const Model& model, bool pmc) const;
 
   [[nodiscard]] const v1::Quality& quality() const { return quality_; }
 

@@ -36,6 +36,12 @@ absl::Status CheckValues(const v1::RawVector& vector, const Model& model) {
     return Error(kInvalidVector, "the vector has the value {}, and the limit is {}", largest,
                  kLargestValue);
   }
+  constexpr float kLargestLogPower = 100;
+  if (const auto spectrum = Vector::Map(vector.spectrum().data(), vector.spectrum_size());
+      spectrum.size() > 0 && (spectrum.size() != model.usual_spectra.mean.size() ||
+                              !(spectrum.array().abs() <= kLargestLogPower).all())) {
+    return Error(kInvalidVector, "the vector's spectrum is none that model {:?} makes", model.name);
+  }
   // What a client sends when its own extraction failed. Two of them would match perfectly.
   if (values.minCoeff() == values.maxCoeff()) {
     return Error(kInvalidVector, "every value of the vector is {}, so it is no i-vector",

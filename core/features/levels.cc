@@ -50,6 +50,15 @@ FrameList LoudFrames(const Matrix& power) {
   return FramesWhere(levels, [&](float level) { return level >= threshold; });
 }
 
+Vector LongTermSpectrum(const Matrix& power) {
+  constexpr float kFloor = 1e-7F;
+  const Vector levels = RowSums(power);
+  const float threshold = Quantile(levels, 0.4);
+  const FrameList loud = FramesWhere(levels, [&](float level) { return level >= threshold; });
+  const Vector spectrum = ColumnMeans(LogAbove(SelectRows(power, loud), kFloor));
+  return spectrum.array() - spectrum.mean();
+}
+
 FrameList QuietFrames(const Matrix& power) { return Quietest(RowSums(power), kQuiet); }
 
 FrameList PauseFrames(const Matrix& power) { return Quietest(MovingMean(RowSums(power), 4), 0.25); }

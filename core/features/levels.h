@@ -23,6 +23,9 @@ using FrameList = std::vector<int>;
 // The quietest fifth of the frames, which stands for the noise.
 [[nodiscard]] FrameList QuietFrames(const Matrix& power);
 
+// The mean log power [B] of the loud frames, less its mean over the bands.
+[[nodiscard]] Vector LongTermSpectrum(const Matrix& power);
+
 // The quietest quarter of the recording, judged over 90 ms. QuietFrames has only the troughs of a
 // noise; these stretches also show its true level and how it moves.
 [[nodiscard]] FrameList PauseFrames(const Matrix& power);

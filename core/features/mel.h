@@ -41,6 +41,7 @@ class MelAnalyzer {
   [[nodiscard]] float BandwidthHz(const Matrix& power, float residue = 3e-4F) const;
 
   [[nodiscard]] int sample_rate_hz() const { return static_cast<int>(hop_) * kFramesPerSecond; }
+  [[nodiscard]] Index bands() const { return centres_hz_.size(); }
   [[nodiscard]] float warp_hz() const { return warp_hz_; }
 
   // What each band's power is multiplied by to undo the pre-emphasis. [B]

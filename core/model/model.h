@@ -11,6 +11,7 @@
 #include "core/noise/database.h"
 #include "core/scoring/backend.h"
 #include "core/scoring/calibration.h"
+#include "core/scoring/colour.h"
 
 namespace earmark {
 
@@ -29,6 +30,7 @@ struct Model {
   Backend backend;
   // Indexed by Method.
   std::array<Calibration, kMethodNames.size()> calibrations;
+  UsualSpectra usual_spectra;
   // If it takes only vectors, the lengths between which it can judge one.
   float shortest_vector = 0;
   float longest_vector = 0;

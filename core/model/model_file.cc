@@ -96,6 +96,11 @@ absl::StatusOr<Model> ReadModel(const stored::Model& model) {
   Model result{.name = model.name(), .extractor = std::move(extractor)};
   if (result.extractor.takes_audio()) {
     ASSIGN_OR_RETURN(result.detector, ReadDetector(model));
+    const Index bands = result.extractor.mel().bands();
+    auto& [mean, whitener] = result.usual_spectra;
+    ASSIGN_OR_RETURN(mean, ReadVector("spectrum_mean", model.spectrum_mean(), bands));
+    ASSIGN_OR_RETURN(
+        whitener, ReadMatrix("spectrum_whitener", model.spectrum_whitener(), bands - 1, bands - 1));
   }
   if (!stored::Sex_IsValid(model.sex()) ||
       (model.sex() != stored::SEX_UNSPECIFIED && !result.extractor.has_pmc())) {
@@ -150,6 +155,10 @@ std::string SerializeModel(const Model& model) {
     *added.mutable_bias() = ToTensor(layer.bias);
   }
   if (!model.offset.isZero(0)) *result.mutable_offset() = ToTensor(model.offset.transpose());
+  if (model.extractor.takes_audio()) {
+    *result.mutable_spectrum_mean() = ToTensor(model.usual_spectra.mean.transpose());
+    *result.mutable_spectrum_whitener() = ToTensor(model.usual_spectra.whitener);
+  }
   result.set_sex(static_cast<stored::Sex>(model.sex));
   result.set_shortest_vector(model.shortest_vector);
   result.set_longest_vector(model.longest_vector);

@@ -1,3 +1,3 @@
 earmark_library(scoring
-  SOURCES backend.cc calibration.cc
+  SOURCES backend.cc calibration.cc colour.cc
   USES earmark::base earmark::math)

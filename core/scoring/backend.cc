@@ -76,8 +76,7 @@ std::vector<SpeakerVectors> BySpeaker(const Matrix& vectors, std::span<const int
   return grouped;
 }
 
-absl::StatusOr<Backend> TrainBackend(const Sequence<SpeakerVectors>& speakers,
-                                     const BackendOptions& options) {
+absl::StatusOr<Backend> TrainBackend(const Sequence<SpeakerVectors>& speakers) {
   Moments raw;
   Index count = 0;
   for (std::size_t i = 0; i < speakers.size; ++i) {
@@ -87,8 +86,7 @@ absl::StatusOr<Backend> TrainBackend(const Sequence<SpeakerVectors>& speakers,
   }
   const Gaussian total = raw.Fit();
   const Index dimension = total.mean.size();
-  const std::optional<MatrixD> whitener =
-      Whitener(Shrink(total.covariance, options.total_shrinkage));
+  const std::optional<MatrixD> whitener = Whitener(Shrink(total.covariance, kTotalShrinkage));
   if (count <= dimension || !whitener) {
     return Error(kTooLittleData, "the back end needs more than {} different vectors, and has {}",
                  dimension, count);
@@ -98,8 +96,8 @@ absl::StatusOr<Backend> TrainBackend(const Sequence<SpeakerVectors>& speakers,
   const Gaussian voices = spread.voices.Fit();
   backend.centre = voices.mean.cast<float>();
   if (spread.vectors == spread.speakers ||
-      !DiagonalizeTogether(Shrink(spread.within.Fit().covariance, options.within_shrinkage),
-                           Shrink(voices.covariance, options.between_shrinkage),
+      !DiagonalizeTogether(Shrink(spread.within.Fit().covariance, kWithinShrinkage),
+                           Shrink(voices.covariance, kBetweenShrinkage),
                            MatrixD::Identity(dimension, dimension), backend)) {
     return Error(kTooLittleData, "the back end needs speakers with two vectors or more");
   }

@@ -39,12 +39,10 @@ struct Backend {
   [[nodiscard]] Projection Project(const Vector& normalized) const;
 };
 
-struct BackendOptions {
-  // A few hundred speakers are too few to fill covariances of this size.
-  double total_shrinkage = 0.9;
-  double within_shrinkage = 0.3;
-  double between_shrinkage = 0.1;
-};
+// A few hundred speakers are too few to fill covariances of this size.
+inline constexpr double kTotalShrinkage = 0.9;
+inline constexpr double kWithinShrinkage = 0.3;
+inline constexpr double kBetweenShrinkage = 0.1;
 
 struct SpeakerVectors {
   Matrix vectors;    // [any x R]
@@ -55,8 +53,7 @@ struct SpeakerVectors {
 [[nodiscard]] std::vector<SpeakerVectors> BySpeaker(const Matrix& vectors,
                                                     std::span<const int> speakers);
 
-absl::StatusOr<Backend> TrainBackend(const Sequence<SpeakerVectors>& speakers,
-                                     const BackendOptions& options = {});
+absl::StatusOr<Backend> TrainBackend(const Sequence<SpeakerVectors>& speakers);
 
 // Moves the centre and both covariances toward those of other speakers, the further the more of
 // them there are.

@@ -46,7 +46,23 @@ std::vector<Handicap> PossibleHandicaps(const Conditions& side) {
   return possible;
 }
 
-Terms TermsOf(Handicap a, Handicap b, double biases) {
+// What hints that the two sides share a channel.
+struct Signs {
+  double biases;
+  double colour;
+};
+
+Signs SignsOf(const Conditions& a, const Conditions& b, std::optional<float> shared_colour) {
+  constexpr float kColourOfARoom = 0.5F;
+  return {.biases = a.bias + b.bias, .colour = shared_colour.value_or(kColourOfARoom)};
+}
+
+Terms TermsOf(Handicap a, Handicap b, Signs signs) {
+  // Only what exceeds the colour of a voice and an ordinary microphone counts. Noise has a colour
+  // of its own, which may match the other side's by chance.
+  constexpr double kOrdinaryColour = 0.4;
+  const double trust = 1 - (0.3 * std::max(a.noisiness, b.noisiness));
+  const double odd_colour = std::max(0.0, (trust * signs.colour) - kOrdinaryColour);
   return {1,
           a.brevity + b.brevity,
           a.brevity * b.brevity,
@@ -55,7 +71,9 @@ Terms TermsOf(Handicap a, Handicap b, double biases) {
           a.noisiness * b.noisiness,
           a.brevity * a.noisiness + b.brevity * b.noisiness,
           (a.brevity + b.brevity) * (a.noisiness * b.noisiness),
-          biases};
+          signs.biases,
+          odd_colour,
+          odd_colour * a.noisiness * b.noisiness};
 }
 
 // The raw score at which the common scale reads 0, and how much further on it reads 1.
@@ -84,12 +102,12 @@ double TailAt(const VectorD& tail, double rate) {
 
 // The terms under which it takes the highest raw score to reach `bar`.
 Terms StrictestTerms(const Calibration& calibration, const Conditions& a, const Conditions& b,
-                     double bar) {
+                     Signs signs, double bar) {
   Terms strictest = Terms::Zero();
   double highest = -std::numeric_limits<double>::infinity();
   for (const auto [side_a, side_b] :
        std::views::cartesian_product(PossibleHandicaps(a), PossibleHandicaps(b))) {
-    const Terms terms = TermsOf(side_a, side_b, a.bias + b.bias);
+    const Terms terms = TermsOf(side_a, side_b, signs);
     const Scale scale = ScaleFor(calibration, terms);
     if (const double needed = scale.RawAt(bar); needed > highest) {
       highest = needed;
@@ -102,9 +120,10 @@ Terms StrictestTerms(const Calibration& calibration, const Conditions& a, const 
 }  // namespace
 
 CalibratedScore Calibration::Apply(double raw_score, const Conditions& a, const Conditions& b,
-                                   double false_accept_rate) const {
+                                   double false_accept_rate,
+                                   std::optional<float> shared_colour) const {
   const double bar = TailAt(tail, false_accept_rate);
-  const Terms terms = StrictestTerms(*this, a, b, bar);
+  const Terms terms = StrictestTerms(*this, a, b, SignsOf(a, b, shared_colour), bar);
   // A higher raw score must never give a lower ratio.
   const double gain = std::max(slope.dot(terms.head<kScoreTerms>()), 0.01);
   const double offset = intercept.dot(terms.head<kScoreTerms>());
@@ -123,7 +142,7 @@ absl::StatusOr<Calibration> FitCalibration(std::span<const LabelledScore> trials
   std::vector<Index> plain;
   for (const auto& [i, trial] : std::views::enumerate(trials)) {
     terms.row(i) = TermsOf(PossibleHandicaps(trial.a).front(), PossibleHandicaps(trial.b).front(),
-                           trial.a.bias + trial.b.bias);
+                           SignsOf(trial.a, trial.b, trial.shared_colour));
     scores[i] = trial.raw_score;
     labels[i] = trial.is_target ? 1 : 0;
     if (!trial.is_target) impostors.push_back(i);

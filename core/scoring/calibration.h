@@ -28,9 +28,9 @@ struct CalibratedScore {
 
 // Every curve is linear in symmetric functions of the two sides' conditions.
 struct Calibration {
-  // Of duration and SNR; the threshold's curves have the biases as one more.
+  // Of duration and SNR; the threshold's curves also have the biases and the shared colour.
   static constexpr int kScoreTerms = 8;
-  static constexpr int kThresholdTerms = kScoreTerms + 1;
+  static constexpr int kThresholdTerms = kScoreTerms + 3;
   // The false-accept rates at which `tail` is measured. Rarer ones are extrapolated.
   static constexpr std::array kTailRates{0.5, 0.2, 0.1, 0.03, 0.01, 0.001};
 
@@ -40,9 +40,11 @@ struct Calibration {
   VectorD slope;      // [kScoreTerms] From the raw score to the log-likelihood ratio.
   VectorD intercept;  // [kScoreTerms]
 
-  // Conditions that are not known are taken to be those that set the highest bar.
+  // Conditions that are not known are taken to be those that set the highest bar, and a shared
+  // colour that is not known to be that of a mild room.
   [[nodiscard]] CalibratedScore Apply(double raw_score, const Conditions& a, const Conditions& b,
-                                      double false_accept_rate) const;
+                                      double false_accept_rate,
+                                      std::optional<float> shared_colour = {}) const;
 };
 
 // Both sides' conditions are known in full.
@@ -53,6 +55,7 @@ struct LabelledScore {
   bool is_target;
   // Such trials raise the threshold, but the likelihood ratio is fitted without them.
   bool shares_channel = false;
+  std::optional<float> shared_colour;
 };
 
 absl::StatusOr<Calibration> FitCalibration(std::span<const LabelledScore> trials);

@@ -84,7 +84,7 @@ absl::StatusOr<StandIns> Adapt(std::span<const std::string> speakers,
     RETURN_IF_ERROR(AdaptTo(others, stand_in));
   }
   RETURN_IF_ERROR(AdaptTo(samples, model));
-  return [folds = std::move(folds), numbers](const std::string& speaker) -> const Model& {
+  return [folds = std::move(folds), numbers](const std::string& speaker) mutable -> Model& {
     return folds[numbers.contains(speaker) ? numbers.at(speaker) % kFolds : 0];
   };
 }

@@ -5,25 +5,39 @@
 #include <utility>
 
 #include "core/audio/mix.h"
-#include "core/audio/resample.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/engine/embedding.h"
+#include "core/math/moments.h"
 #include "core/training/augment.h"
+#include "core/training/synthetic.h"
 
 namespace earmark {
 namespace {
 
 // In each round, every recording is put in one of a few scenes, and the trials within a scene
-// count.
-constexpr std::size_t kRounds = 12;
-constexpr std::size_t kScenesPerRound = 4;
+// count. A scene has one noise. Those of the later rounds also have a channel of their own, and
+// are more and smaller, since channels differ in many ways.
+constexpr std::size_t kPlainRounds = 10;
+constexpr std::size_t kRounds = 18;
 
-// A scene has one noise, and some also a room and microphone of their own.
 struct Scene {
   std::size_t number = 0;
   bool has_channel = false;
+
+  static Scene Draw(std::size_t round, Random& random) {
+    constexpr std::size_t kMostInARound = 8;
+    const bool has_channel = round >= kPlainRounds;
+    return {.number = (round * kMostInARound) + random.Below(has_channel ? kMostInARound : 4),
+            .has_channel = has_channel};
+  }
 };
+
+Audio ThroughOddChannel(Audio audio, const Sounds& sounds, Random channel) {
+  const bool has_device = channel.Chance(0.7);
+  if (has_device) audio = Convolve(audio, SyntheticDevice(audio.sample_rate_hz, channel).samples);
+  return has_device && channel.Chance(0.7) ? audio : sounds.ThroughChannel(audio, channel);
+}
 
 Audio PlayInScene(Audio audio, Scene scene, const RecipeSounds& sounds, const Random& scenes,
                   Random& random) {
@@ -33,8 +47,8 @@ Audio PlayInScene(Audio audio, Scene scene, const RecipeSounds& sounds, const Ra
         kShortestSeconds * std::pow(audio.seconds() / kShortestSeconds, random.Uniform(0, 1));
     audio = RandomExcerpt(audio, seconds, random);
   }
-  Random channel = scenes.Fork(scene.number).Fork("channel");
-  if (scene.has_channel) audio = sounds.training.ThroughChannel(audio, channel);
+  if (scene.has_channel)
+    audio = ThroughOddChannel(audio, sounds.training, scenes.Fork(scene.number).Fork("channel"));
   if (random.Chance(0.5)) {
     Random colour = scenes.Fork(scene.number).Fork("noise");
     const Audio excerpt =
@@ -54,6 +68,16 @@ absl::StatusOr<Side> Hear(const Audio& audio, const Model& model) {
   ASSIGN_OR_RETURN(const Side heard, Open(audio, model));
   const v1::Voiceprint voiceprint = heard.ToVoiceprint({&model, 1});
   return Open(voiceprint, model);
+}
+
+absl::StatusOr<UsualSpectra> FitUsualSpectra(const CalibrationSet& set, const Model& model) {
+  std::vector<Vector> spectra = ParallelMap(set.recordings.size(), [&](std::size_t i) {
+    const absl::StatusOr<Side> side = Open(set.recordings[i], model);
+    return side.ok() ? side->Observe(model, /*pmc=*/false).front().spectrum : Vector();
+  });
+  std::erase_if(spectra, [](const Vector& spectrum) { return spectrum.size() == 0; });
+  if (spectra.empty()) return Error(kTooLittleData, "no speech was found to calibrate on");
+  return UsualSpectra::Fit(Stack(spectra));
 }
 
 // One recording in one round.
@@ -79,7 +103,7 @@ std::vector<LabelledScore> ScoreRounds(const LabelledTrials& trials, std::span<c
       const absl::StatusOr<Embedding>& b = embeddings[first + trial.probe];
       if (!a.ok() || !b.ok() || a->model != b->model) continue;
       scores.emplace_back(RawScore(a->projection, b->projection), a->conditions, b->conditions,
-                          is_target, scene.has_channel);
+                          is_target, scene.has_channel, SharedColour(a->colour, b->colour));
     }
   }
   return scores;
@@ -89,8 +113,11 @@ absl::Status FitCalibrations(const LabelledTrials& trials, std::span<const Take>
                              const StandIns& stand_ins, Model& model) {
   std::vector<const Model*> judges;
   judges.reserve(trials.speakers.size());
-  for (const std::string& speaker : trials.speakers)
-    judges.push_back(stand_ins ? &stand_ins(speaker) : &model);
+  for (const std::string& speaker : trials.speakers) {
+    Model& judge = stand_ins ? stand_ins(speaker) : model;
+    judge.usual_spectra = model.usual_spectra;
+    judges.push_back(&judge);
+  }
   std::vector<std::vector<LabelledScore>> scores;
   for (const Method method : kMethodNames | std::views::values) {
     scores.push_back(ScoreRounds(trials, takes, judges, method));
@@ -105,30 +132,21 @@ absl::Status FitCalibrations(const LabelledTrials& trials, std::span<const Take>
 
 }  // namespace
 
-absl::Status Calibrate(const CalibrationSet& set, const RecipeSounds& sounds, Channels channels,
-                       const Random& random, Model& model, const StandIns& stand_ins) {
+absl::Status Calibrate(const CalibrationSet& set, const RecipeSounds& sounds, const Random& random,
+                       Model& model, const StandIns& stand_ins) {
   Progress progress("Calibrating", kRounds * set.recordings.size());
   const std::size_t count = set.recordings.size();
   const Random scenes = random.Fork("scenes");
-  const std::vector<Audio> recordings = ParallelMap(
-      count, [&](std::size_t i) { return Resample(set.recordings[i], model.sample_rate_hz()); });
+  ASSIGN_OR_RETURN(model.usual_spectra, FitUsualSpectra(set, model));
   const std::vector<Take> takes = ParallelMap(kRounds * count, [&](std::size_t i) {
     progress.Step();
     Random own = random.Fork(i);
-    const std::size_t number = i / count * kScenesPerRound + own.Below(kScenesPerRound);
-    const Scene scene{.number = number,
-                      .has_channel = channels == Channels::kAny && number % 8 == 0};
+    const Scene scene = Scene::Draw(i / count, own);
     return Take{
         .scene = scene,
-        .side = Hear(PlayInScene(recordings[i % count], scene, sounds, scenes, own), model)};
+        .side = Hear(PlayInScene(set.recordings[i % count], scene, sounds, scenes, own), model)};
   });
-  RETURN_IF_ERROR(FitCalibrations(set.trials, takes, stand_ins, model));
-  // A rate that a few dozen speakers show can be twice that among others. Trials in shared rooms
-  // leave that much margin; without them, aim at half the rate. The tail's unit is a factor of ten.
-  if (channels == Channels::kAsRecorded) {
-    for (Calibration& each : model.calibrations) each.tail.array() += std::log10(2);
-  }
-  return absl::OkStatus();
+  return FitCalibrations(set.trials, takes, stand_ins, model);
 }
 
 absl::Status Calibrate(const LabelledTrials& trials, std::size_t rounds, const VectorSource& source,

@@ -11,18 +11,16 @@
 
 namespace earmark {
 
-// The rooms and microphones that the thresholds must hold in.
-enum class Channels : bool { kAsRecorded, kAny };
-
 // A model flatters the speakers that it was fitted on. So this may give, for each speaker, one like
 // it that has not heard them; only the trials within one such model then count.
-using StandIns = std::function<const Model&(const std::string& speaker)>;
+using StandIns = std::function<Model&(const std::string& speaker)>;
 
 // The trials are run several times over, with the recordings shortened and noise added at random.
+// `set` is at the model's rate, and also says which spectra are usual.
 // The two sides of a trial share their noise, and at times their channel, which is the case that
 // most favours an impostor.
-absl::Status Calibrate(const CalibrationSet& set, const RecipeSounds& sounds, Channels channels,
-                       const Random& random, Model& model, const StandIns& stand_ins = {});
+absl::Status Calibrate(const CalibrationSet& set, const RecipeSounds& sounds, const Random& random,
+                       Model& model, const StandIns& stand_ins = {});
 
 // For a model that takes only vectors. The trials are run once in each round.
 using VectorSource =

@@ -59,8 +59,7 @@ absl::StatusOr<Model> ImportKaldi(const std::string& name, const std::filesystem
       ASSIGN_OR_RETURN(entry, Recentred(entry, model.prior));
     }
   }
-  RETURN_IF_ERROR(
-      Calibrate(calibration_set, sounds, Channels::kAny, random.Fork("calibration"), model));
+  RETURN_IF_ERROR(Calibrate(calibration_set, sounds, random.Fork("calibration"), model));
   return model;
 }
 

@@ -14,7 +14,7 @@
 namespace earmark {
 namespace {
 
-// They are held in memory, and each is extracted two dozen times.
+// They are held in memory, and each is extracted dozens of times.
 constexpr std::size_t kMostRecordings = 1'200;
 
 void AddSome(std::vector<TrialPair> pairs, std::size_t most, bool is_target, Random& random,

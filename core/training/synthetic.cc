@@ -1,6 +1,7 @@
 #include "core/training/synthetic.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -60,6 +61,18 @@ struct Instrument {
   }
 };
 
+// By the ratio of two quadratics in the delay.
+void Filter(std::array<float, 3> above, std::array<float, 3> below, std::span<float> samples) {
+  float next = 0;
+  float after = 0;
+  for (float& sample : samples) {
+    const float in = sample;
+    sample = ((above[0] * in) + next) / below[0];
+    next = (above[1] * in) - (below[1] * sample) + after;
+    after = (above[2] * in) - (below[2] * sample);
+  }
+}
+
 }  // namespace
 
 Audio SyntheticSound(double seconds, int sample_rate_hz, Random& random) {
@@ -102,6 +115,26 @@ Audio Drone(double seconds, int sample_rate_hz, Random& random) {
     mix += level * Between(random, 0.05, 1.5) * phase.sin().cast<float>();
   }
   return drone;
+}
+
+Audio SyntheticDevice(int sample_rate_hz, Random& random) {
+  const auto rate = static_cast<float>(sample_rate_hz);
+  Audio device{.samples = std::vector<float>(sample_rate_hz / 16),
+               .sample_rate_hz = sample_rate_hz};
+  device.samples[0] = 1;
+  const float memory = std::exp(-kTwoPi * Between(random, 40, 900) / rate);
+  for (std::size_t order = 1 + random.Below(3); order > 0; --order)
+    Filter({1, -1, 0}, {1, -memory, 0}, device.samples);
+  const double depth_db = random.Uniform(2, 5);
+  for (std::size_t resonances = 2 + random.Below(22); resonances > 0; --resonances) {
+    // A peaking equaliser.
+    const float angle = kTwoPi * Between(random, 150, 0.47 * rate) / rate;
+    const float width = std::sin(angle) / (2 * Between(random, 0.7, 12));
+    const auto gain = static_cast<float>(std::pow(10, depth_db * random.Normal() / 40));
+    Filter({1 + (width * gain), -2 * std::cos(angle), 1 - (width * gain)},
+           {1 + (width / gain), -2 * std::cos(angle), 1 - (width / gain)}, device.samples);
+  }
+  return device;
 }
 
 Audio SyntheticRoom(int sample_rate_hz, Random& random) {

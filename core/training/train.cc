@@ -128,8 +128,7 @@ absl::StatusOr<Model> TrainModel(const Recipe& recipe, const ModelRecipe& model_
   ASSIGN_OR_RETURN(model.noise_models, LearnDatabase(recipe.noise_database(), learner,
                                                      sounds.training, random.Fork("database")));
   ASSIGN_OR_RETURN(model.backend, FitBackend(recipe, corpus, views, trained.vectors, model));
-  RETURN_IF_ERROR(
-      Calibrate(material.calibration, sounds, Channels::kAny, random.Fork("calibration"), model));
+  RETURN_IF_ERROR(Calibrate(material.calibration, sounds, random.Fork("calibration"), model));
   return model;
 }
 

@@ -67,7 +67,7 @@ v1::Speaker Describe(const Call& call, const StoredSpeaker& stored) {
 
 // A token is the serial at which the page before ended.
 template <typename Response, typename Request, typename Show>
-absl::StatusOr<Response> Page(const Call& call, const Request& request, const Show& show) {
+absl::StatusOr<Response> Page(Call& call, const Request& request, const Show& show) {
   if (request.page_size() < 0) {
     return Error(kInvalidOption, "page_size is {}, and must not be negative", request.page_size());
   }

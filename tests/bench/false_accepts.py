@@ -1,13 +1,16 @@
-"""Whether the rate that was asked for holds where an impostor gets several chances."""
+"""Who gets in: through streams, identification, enrolment and the quality gates."""
 
+import math
 import random
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
+
 import earmark
 from common import EARMARK_MODEL, SHARED, heading, listed, row, wav_copy
-from harness import Server, run
+from harness import RATE, Server, run
 
 TEST = SHARED / "speech/test"
 
@@ -69,3 +72,38 @@ def strangers(_work):
         right = [found == speaker for speaker, found in pairs]
         wrong = [found not in (speaker, None) for speaker, found in pairs]
         row(kind, len(pairs), percent(right), percent(wrong))
+
+
+def mix_ups(_work):
+    """The test trials that the check of an enrolment would refuse as another voice"""
+    scores = run(EARMARK_MODEL, "score", TEST, text=True).splitlines()
+    refused = {"target": [], "nontarget": []}
+    for line, (*_, kind) in zip(scores, listed(TEST / "trials"), strict=True):
+        refused[kind].append(float(line.split()[-1]) < math.log(1 / 3))
+    heading("", "Refused, %")
+    for kind, flags in refused.items():
+        row(kind, percent(flags))
+
+
+def music(_work):
+    """Pieces of 10 s of music and of the test noises. It needs asterisk-moh-opsound-g722."""
+    groups = {
+        "music on hold": sorted(Path("/usr/share/asterisk/moh").glob("*.g722")),
+        "noise/test": sorted((SHARED / "noise/test").glob("*.opus")),
+    }
+    heading("", "Pieces", "Taken for speech", "Accepted against another piece")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(Path(folder)) as server,
+        earmark.Client(server.address) as client,
+    ):
+        for label, files in groups.items():
+            pieces = []
+            for file in files:
+                decode = ["ffmpeg", "-v", "error", "-i", file, "-ar", str(RATE), "-f", "s16le", "-"]
+                samples = np.frombuffer(run(*decode), "<i2")
+                whole = samples[: len(samples) // (10 * RATE) * 10 * RATE]
+                pieces += [(piece, RATE) for piece in whole.reshape(-1, 10 * RATE)]
+            passed = [each for each in pieces if not client.compare(each, each).reason]
+            matched = [any(client.compare(a, b) for b in passed if b is not a) for a in passed]
+            row(label, len(pieces), len(passed), sum(matched))

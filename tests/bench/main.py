@@ -1,4 +1,4 @@
-"""Prints the tables of docs/speed.md. It needs two cores to itself, and ../shared.
+"""Prints the figures of the docs. It needs two cores to itself, and ../shared.
 
 The parts that run Kaldi need its programs on PATH; ../shared/peer/kaldi.sh says how to get them.
 """
@@ -39,6 +39,9 @@ PARTS = {
     "limits": limits.measure,
     "streams": false_accepts.streams,
     "strangers": false_accepts.strangers,
+    "mix-ups": false_accepts.mix_ups,
+    "music": false_accepts.music,
+    "channels": own_data.channels,
 }
 
 parser = argparse.ArgumentParser(

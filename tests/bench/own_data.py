@@ -12,6 +12,16 @@ from kaldi import KALDI
 
 SPEECH = SHARED / "speech"
 LOUDSPEAKER = SHARED / "impulse/device-laptop-speaker.wav"
+G711 = ("-ar", "8000", "-c:a", "pcm_mulaw")
+CHANNELS = (
+    "device-smartphone-speaker",
+    "device-laptop-speaker",
+    "device-radio",
+    "device-car-speakers",
+    "room-bathroom",
+    "room-coffee-shop",
+    "room-seminar",
+)
 NOISE = SHARED / "noise/test/crowd-bar-belgrade.opus"
 SMALL_RECIPE = """
 augmentation { cut_seconds: 9 speeds: 1 }
@@ -45,28 +55,44 @@ def samples_of(file):
         return np.frombuffer(reader.readframes(reader.getnframes()), "<i2")
 
 
-def on_the_telephone(work, part):
-    folder, recordings = work / f"{part}-telephone", listed(wav_copy(work, part, 1) / "wav.scp")
+def played(work, part, response_file, name, *coding):
+    """A part of the speech, every recording through one impulse response and FFmpeg's `coding`."""
+    folder, recordings = work / f"{part}-{name}", listed(wav_copy(work, part, 1) / "wav.scp")
     if (folder / "wav.scp").exists():
         return folder
     folder.mkdir(exist_ok=True)
-    convert([(LOUDSPEAKER, folder / "response.wav")], "-ar", str(RATE))
-    response = samples_of(folder / "response.wav")
-    for name, path in recordings:
+    response = np.ones(1)
+    if response_file:
+        convert([(response_file, folder / "response.wav")], "-ar", str(RATE), "-ac", "1")
+        response = samples_of(folder / "response.wav")
+    for each, path in recordings:
         samples = samples_of(path)
         size = 1 << (len(samples) + len(response)).bit_length()
-        played = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size))
-        levels = played[: len(samples)] * 16_000 / np.abs(played).max()
-        (folder / f"{name}.played").write_bytes(wav(levels.astype("<i2")))
-    pairs = [(folder / f"{name}.played", folder / f"{name}.wav") for name, _ in recordings]
-    convert(pairs, "-ar", "8000", "-c:a", "pcm_mulaw")
-    (folder / "wav.scp").write_text("".join(f"{name} {name}.wav\n" for name, _ in recordings))
+        heard = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size))
+        levels = heard[: len(samples)] * 16_000 / np.abs(heard).max()
+        (folder / f"{each}.wav").write_bytes(wav(levels.astype("<i2")))
+    suffix = "coded.wav" if coding else "wav"
+    if coding:
+        convert([(folder / f"{n}.wav", folder / f"{n}.{suffix}") for n, _ in recordings], *coding)
+    (folder / "wav.scp").write_text("".join(f"{each} {each}.{suffix}\n" for each, _ in recordings))
     return with_lists(folder, part)
+
+
+def channels(work):
+    """Both sides of every test trial through one channel, at a nominal 1%"""
+    heading("Channel", "EER, %", "Impostors accepted, %", "True speakers accepted, %")
+    band = ["-af", "highpass=300,highpass=300,lowpass=3400,lowpass=3400"]
+    row(
+        "a telephone's band and G.711",
+        *percentages(played(work, "test", None, "band", *band, *G711)),
+    )
+    for name in CHANNELS:
+        row(name, *percentages(played(work, "test", SHARED / f"impulse/{name}.wav", name)))
 
 
 def adaptation(work):
     """All audio through a laptop's loudspeaker and G.711: fitted on dev, and measured on test"""
-    dev, test = on_the_telephone(work, "dev"), on_the_telephone(work, "test")
+    dev, test = (played(work, part, LOUDSPEAKER, "telephone", *G711) for part in ("dev", "test"))
     heading("Models", "EER, %", "Impostors accepted, %", "True speakers accepted, %")
     row("as shipped", *percentages(test))
     for command in ("calibrate", "adapt"):

@@ -33,6 +33,9 @@ endfunction()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 earmark_fuzzer(audio)
+earmark_fuzzer(foreign_files earmark::data earmark::kaldi)
+target_compile_definitions(earmark_fuzz_foreign_files PRIVATE
+  EARMARK_KALDI_SYSTEM="${PROJECT_SOURCE_DIR}/tests/core/kaldi/system")
 earmark_fuzzer(lists earmark::data)
 earmark_fuzzer(models earmark::small_model)
 earmark_fuzzer(noise_models earmark::small_model)
@@ -42,7 +45,7 @@ earmark_fuzzer(voiceprints earmark::small_model)
 
 # Only code that reads input reports its coverage. Arithmetic would be slowed and teach nothing.
 if(EARMARK_FUZZING)
-  foreach(reader IN ITEMS audio auth client_cli data engine model noise_catalog service)
+  foreach(reader IN ITEMS audio auth client_cli data engine kaldi model noise_catalog service)
     target_compile_options(earmark_${reader} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
 endif()

@@ -89,6 +89,8 @@ stored::Model SmallModel() {
       ToTensor(Matrix::Zero(Patches::Width(kBands), 1), Precision::kHalf);
   *hears_speech_in_all.mutable_bias() = Filled(1, 1, 10);
   *model.mutable_prior() = Twins(kRank, Precision::kSingle);
+  *model.mutable_spectrum_mean() = Filled(1, kBands, 0);
+  *model.mutable_spectrum_whitener() = ToTensor(Matrix::Identity(kBands - 1, kBands - 1));
   model.clear_noise_models();
   *model.add_noise_models() = SmallNoise(model.extractor().fingerprint());
   stored::Backend& backend = *model.mutable_backend();

@@ -25,6 +25,7 @@ def test_opens_what_an_earlier_release_stored(folder, tmp_path):
         for noise_model in ("hiss", "again"):
             verdict = client.verify("carlo", voiceprint, noise_model=noise_model)
             assert verdict.score == pytest.approx(expected["score"], abs=0.01)
+            assert verdict.threshold == pytest.approx(expected["threshold"], abs=0.01)
 
         # The model still makes the vectors that it made then.
         again = client.extract(wav(in_hiss(speech(JUNE, 10)))).recordings[0].vectors

@@ -43,7 +43,9 @@ class Stream:
         """Returns at once. Another thread reads the chunks."""
         method: grpc.StreamStreamMultiCallable[bytes, bytes]
         method = channel.stream_stream(f"/{SERVICE}/StreamVerify")
-        self._call = method(self._requests(chunks), timeout=timeout + _LONGEST_AUDIO_SECONDS, metadata=metadata)
+        self._call = method(
+            self._requests(chunks), timeout=timeout + _LONGEST_AUDIO_SECONDS, metadata=metadata
+        )
         self._started.set()
 
     def next_result(self) -> Interim | Verdict:

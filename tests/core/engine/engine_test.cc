@@ -11,6 +11,8 @@
 #include "core/audio/resample.h"
 #include "core/engine/reasons.h"
 #include "core/engine/trial_list.h"
+#include "core/training/augment.h"
+#include "core/training/synthetic.h"
 #include "tests/support/folders.h"
 #include "tests/support/sounds.h"
 #include "tests/support/status_matchers.h"
@@ -126,15 +128,57 @@ TEST_F(EngineTest, DigitalSilenceAroundOrWithinNoisyAudioChangesNoScore) {
 TEST_F(EngineTest, AudioItsVoiceprintAndItsBareVectorAgree) {
   for (const Audio& audio : {quiet_, noisy_}) {
     const v1::Voiceprint voiceprint = Enrol(audio);
+    v1::Voiceprint colourless = voiceprint;
+    colourless.mutable_recordings(0)->mutable_vectors(0)->clear_spectrum();
     for (const auto& [name, method] : kMethodNames) {
       const Verdict heard = Judge(audio, {.method = method});
-      EXPECT_EQ(Judge(voiceprint, {.method = method}).score, heard.score) << name;
+      const Verdict kept = Judge(voiceprint, {.method = method});
+      EXPECT_EQ(kept.score, heard.score) << name;
+      EXPECT_EQ(kept.threshold, heard.threshold) << name;
       if (UsesPmc(method)) continue;
       const Verdict bare = Judge(Bare(voiceprint), {.method = method});
       EXPECT_EQ(bare.score, heard.score) << name;
-      EXPECT_EQ(bare.threshold, heard.threshold) << name;
+      EXPECT_EQ(bare.threshold, Judge(colourless, {.method = method}).threshold) << name;
     }
   }
+}
+
+// Their scores are high, and so it is the threshold that must keep them out.
+TEST_F(EngineTest, ASharedColourStopsMostImpostorsThatAHarshDeviceLetsIn) {
+  int accepted = 0;
+  int accepted_unseen = 0;
+  Random random(1);
+  for (int round = 0; round < 20; ++round) {
+    const Audio device = SyntheticDevice(16'000, random);
+    const auto played = [&](Voice voice, int take) {
+      const Audio once = Convolve(Speech(voice, 10, take), device.samples);
+      const Audio twice = Telephone(Convolve(once, device.samples));
+      return engine_.Extract(twice);
+    };
+    const absl::StatusOr<v1::Voiceprint> enrolled = played(Voice::kJune, 0);
+    for (const Voice voice : {Voice::kAllison, Voice::kCarlo, Voice::kRussian}) {
+      absl::StatusOr<v1::Voiceprint> probe = played(voice, 1);
+      if (!enrolled.ok() || !probe.ok()) continue;
+      const auto passes = [&] {
+        return engine_.Verify(*enrolled, *probe)->decision == Decision::kAccept;
+      };
+      accepted += passes() ? 1 : 0;
+      for (v1::RawVector& vector : *probe->mutable_recordings(0)->mutable_vectors())
+        vector.clear_spectrum();
+      accepted_unseen += passes() ? 1 : 0;
+    }
+  }
+  EXPECT_LT(2 * accepted, accepted_unseen);
+}
+
+TEST_F(EngineTest, RefusesASpectrumThatNoModelMakes) {
+  v1::Voiceprint damaged = june_;
+  v1::RawVector& vector = *damaged.mutable_recordings(0)->mutable_vectors(0);
+  vector.set_spectrum(0, NAN);
+  EXPECT_THAT(engine_.Verify(damaged, quiet_), FailsWith(kInvalidVector, "spectrum"));
+  vector.set_spectrum(0, 0);
+  vector.add_spectrum(0);
+  EXPECT_THAT(engine_.Verify(damaged, quiet_), FailsWith(kInvalidVector, "spectrum"));
 }
 
 TEST_F(EngineTest, ScoreIsSymmetric) {

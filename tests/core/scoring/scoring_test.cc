@@ -29,9 +29,8 @@ TEST(BackendTest, ScoreIsTheTwoCovarianceLikelihoodRatioAndSymmetric) {
   std::vector<int> speakers(kSpeakers * kEach);
   for (int i = 0; i < std::ssize(speakers); ++i) speakers[i] = i / kEach;
   const Matrix vectors = SelectRows(voices, speakers) + Normal(kSpeakers * kEach, kRank, random);
-  const BackendOptions options;
   const std::vector<SpeakerVectors> grouped = BySpeaker(vectors, speakers);
-  ASSERT_OK_AND_ASSIGN(const Backend backend, TrainBackend(SequenceOf(grouped), options));
+  ASSERT_OK_AND_ASSIGN(const Backend backend, TrainBackend(SequenceOf(grouped)));
 
   Matrix units = vectors;
   Matrix centres = Matrix::Zero(kSpeakers, kRank);
@@ -40,10 +39,10 @@ TEST(BackendTest, ScoreIsTheTwoCovarianceLikelihoodRatioAndSymmetric) {
     centres.row(speakers[i]) += units.row(i) / kEach;
   }
   const Gaussian of_centres = FitGaussian(centres);
-  const MatrixD between = Shrink(of_centres.covariance, options.between_shrinkage);
+  const MatrixD between = Shrink(of_centres.covariance, kBetweenShrinkage);
   const MatrixD total =
-      between + Shrink(FitGaussian(units - SelectRows(centres, speakers)).covariance,
-                       options.within_shrinkage);
+      between +
+      Shrink(FitGaussian(units - SelectRows(centres, speakers)).covariance, kWithinShrinkage);
   MatrixD same(2 * kRank, 2 * kRank);
   same << total, between, between, total;
 
@@ -123,7 +122,7 @@ TEST_F(CalibrationTest, HoldsTheAskedFalseAcceptRateInEachCondition) {
 TEST_F(CalibrationTest, ScoreIsALogLikelihoodRatio) {
   double targets = 0;
   double impostors = 0;
-  for (const auto& [raw, a, b, is_target, shares_channel] : DrawTrials(40'000)) {
+  for (const auto& [raw, a, b, is_target, shares_channel, colour] : DrawTrials(40'000)) {
     if (std::abs(calibration_.Apply(raw, a, b, 0.01).score) > 0.5) continue;
     (is_target ? targets : impostors) += is_target ? 1 / 0.1 : 1 / 0.9;
   }
