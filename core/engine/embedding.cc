@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "core/audio/upsampling.h"
 #include "core/base/stages.h"
 #include "core/engine/reasons.h"
 #include "core/engine/voiceprints.h"
@@ -96,6 +97,15 @@ Vector PooledSpectrum(std::span<const Observation> observations) {
   return sum / weight;
 }
 
+// Past these, recorded devices make voices no more alike, and a higher bar would only shut everyone
+// out. A wide band shows more colour for the same harm.
+std::optional<float> ColourThatCounts(const Embedding& a, const Embedding& b) {
+  const float most = a.model->sample_rate_hz() > kTelephoneRateHz ? 0.85F : 1.15F;
+  return SharedColour(a.colour, b.colour).transform([&](float shared) {
+    return std::min(shared, most);
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<Embedding> Embed(const Side& side, const Model& model, const TrialOptions& options) {
@@ -135,7 +145,7 @@ Verdict Decide(const Embedding& enrolment, const Embedding& probe, const TrialOp
   const auto at_rate = [&, raw = RawScore(enrolment.projection, probe.projection)](double rate) {
     return CalibrationFor(enrolment, probe, options)
         .Apply(raw, enrolment.conditions, probe.conditions, rate * options.rate_share,
-               SharedColour(enrolment.colour, probe.colour));
+               ColourThatCounts(enrolment, probe));
   };
   const CalibratedScore asked = at_rate(options.false_accept_rate);
   if (!std::isfinite(asked.score) || !std::isfinite(asked.threshold)) {
