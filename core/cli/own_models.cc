@@ -1,6 +1,7 @@
 #include "core/cli/own_models.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <print>
 #include <ranges>
@@ -97,6 +98,11 @@ absl::StatusOr<bool> RefitOnAudio(const Corpus& speech, const RefitArguments& ar
     ASSIGN_OR_RETURN(stand_ins, Adapt(speakers, open, model));
   }
   RETURN_IF_ERROR(Calibrate(set, sounds, random.Fork("calibration"), model, stand_ins));
+  // A rate that a few dozen speakers show can be twice that among others, all the more if the model
+  // was adapted to them. Stand-ins leave that margin; without them, aim at half the rate.
+  if (!adapt) {
+    for (Calibration& each : model.calibrations) each.tail.array() += std::log10(2);
+  }
   return true;
 }
 
