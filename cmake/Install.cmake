@@ -26,6 +26,8 @@ set(client_parts client api_grpc api_protos format_protos)
 list(TRANSFORM client_parts PREPEND earmark_)
 target_compile_features(earmark_client INTERFACE cxx_std_23)
 target_compile_options(earmark_client INTERFACE -Wno-cpp)
+target_link_options(earmark_client INTERFACE
+  "$<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${private_libraries}>")
 install(TARGETS ${client_parts} EXPORT EarmarkTargets ARCHIVE DESTINATION lib
         INCLUDES DESTINATION include)
 install(FILES client/client.h DESTINATION include/earmark)
