@@ -142,10 +142,11 @@ const Calibration& CalibrationFor(const Embedding& enrolment, const Embedding& p
 }
 
 Verdict Decide(const Embedding& enrolment, const Embedding& probe, const TrialOptions& options) {
-  const auto at_rate = [&, raw = RawScore(enrolment.projection, probe.projection)](double rate) {
+  const auto raw = RawScore(enrolment.projection, probe.projection);
+  const auto colour = ColourThatCounts(enrolment, probe);
+  const auto at_rate = [&](double rate) {
     return CalibrationFor(enrolment, probe, options)
-        .Apply(raw, enrolment.conditions, probe.conditions, rate * options.rate_share,
-               ColourThatCounts(enrolment, probe));
+        .Apply(raw, enrolment.conditions, probe.conditions, rate * options.rate_share, colour);
   };
   const CalibratedScore asked = at_rate(options.false_accept_rate);
   if (!std::isfinite(asked.score) || !std::isfinite(asked.threshold)) {

@@ -109,15 +109,18 @@ Sex Speech::LikelierSex(std::span<const Model> models) const {
 }
 
 Speech::Extracted Speech::Extract(const Model& model, bool pmc) const {
-  const auto extract = [&](const Heard& heard) {
-    return Extracted{.raw = model.extractor.Extract(heard, pmc),
-                     .spectrum = LongTermSpectrum(heard.power)};
+  const auto extract = [&](const Audio& sound, const Matrix& power) {
+    const auto raw_from = [&](const Audio& heard) {
+      return model.extractor.Extract({.sound = heard, .power = power}, pmc);
+    };
+    return Extracted{.raw = model.extractor.is_kaldis()
+                                ? raw_from(Resample(original_, model.sample_rate_hz()))
+                                : raw_from(sound),
+                     .spectrum = LongTermSpectrum(power)};
   };
-  const bool is_kaldis = model.extractor.is_kaldis();
-  if (&model == widest_ && !is_kaldis) return extract({.sound = sound_, .power = power_});
+  if (&model == widest_) return extract(sound_, power_);
   const Audio sound = Resample(sound_, model.sample_rate_hz());
-  return extract({.sound = is_kaldis ? Resample(original_, model.sample_rate_hz()) : sound,
-                  .power = PowerUnder(model, sound)});
+  return extract(sound, PowerUnder(model, sound));
 }
 
 }  // namespace earmark
